@@ -1,0 +1,186 @@
+package codec
+
+import (
+	"encoding"
+	"encoding/binary"
+	"reflect"
+)
+
+// A kind is the way a type is laid out in memory.
+type kind uint8
+
+const (
+	kindScalar kind = iota // a bool or a number of 1, 2, 4 or 8 bytes on every architecture
+	kindInt                // an int, whose portable form has 8 bytes
+	kindUint               // a uint, likewise
+	kindString
+	kindArray // also a complex number, as two floats
+	kindStruct
+	kindPointer
+	kindSlice
+	kindMap
+	kindInterface
+	kindOpaque // one word that means nothing in another process
+)
+
+// A node describes one type. A recursive type leads back to its own node.
+// Nodes are read-only once buildTree returns, so goroutines share them freely.
+type node struct {
+	typ    reflect.Type
+	size   uintptr
+	elem   *node   // of an array, pointer or slice; for a map, a struct of key and value
+	len    int     // of an array
+	fields []field // of a struct, without the blank and transient ones
+	kind   kind
+
+	// marshals says that the portable form comes from MarshalBinary. The rest
+	// of the node still describes the memory.
+	marshals bool
+	// flat says that the type holds only bools and numbers. That is so on
+	// every architecture or on none.
+	flat bool
+	// plain says that the memory is the portable form, byte for byte. That
+	// depends on the architecture, so it may choose a path but never a result.
+	plain bool
+}
+
+// A field is part of a struct's node, and read-only like it.
+type field struct {
+	*node
+	step   string // what the field adds to a path, such as ".Inner"
+	offset uintptr
+}
+
+// A builder makes one tree, on one goroutine.
+type builder struct {
+	nodes map[reflect.Type]*node
+	// unlinked holds the pointers, slices and maps that still lack their elem.
+	// Only they can close a loop, so putting them off means that no struct or
+	// array derives its flags from a half-built node.
+	unlinked []*node
+}
+
+func buildTree(t reflect.Type) *node {
+	b := builder{nodes: map[reflect.Type]*node{}}
+	root := b.node(t)
+	for i := 0; i < len(b.unlinked); i++ {
+		n := b.unlinked[i]
+		if n.kind == kindMap {
+			n.elem = b.entry(n.typ)
+		} else {
+			n.elem = b.node(n.typ.Elem())
+		}
+	}
+	return root
+}
+
+func (b *builder) node(t reflect.Type) *node {
+	if n, ok := b.nodes[t]; ok {
+		return n
+	}
+	n := &node{typ: t, size: t.Size()}
+	b.nodes[t] = n
+
+	switch t.Kind() {
+	case reflect.Bool, reflect.Float32, reflect.Float64,
+		reflect.Int8, reflect.Int16, reflect.Int32, reflect.Int64,
+		reflect.Uint8, reflect.Uint16, reflect.Uint32, reflect.Uint64:
+		n.kind, n.flat, n.plain = kindScalar, true, n.size == 1 || littleEndian()
+	case reflect.Int:
+		n.kind, n.flat, n.plain = kindInt, true, n.size == 8 && littleEndian()
+	case reflect.Uint:
+		n.kind, n.flat, n.plain = kindUint, true, n.size == 8 && littleEndian()
+	case reflect.Complex64:
+		b.fillArray(n, reflect.TypeFor[float32](), 2)
+	case reflect.Complex128:
+		b.fillArray(n, reflect.TypeFor[float64](), 2)
+	case reflect.String:
+		n.kind = kindString
+	case reflect.Array:
+		b.fillArray(n, t.Elem(), t.Len())
+	case reflect.Struct:
+		b.fillStruct(n)
+	case reflect.Pointer:
+		n.kind, b.unlinked = kindPointer, append(b.unlinked, n)
+	case reflect.Slice:
+		n.kind, b.unlinked = kindSlice, append(b.unlinked, n)
+	case reflect.Map:
+		n.kind, b.unlinked = kindMap, append(b.unlinked, n)
+	case reflect.Interface:
+		n.kind = kindInterface
+	default:
+		n.kind = kindOpaque
+	}
+	if marshalsItself(t) {
+		n.marshals, n.flat, n.plain = true, false, false
+	}
+	return n
+}
+
+func (b *builder) fillArray(n *node, elem reflect.Type, length int) {
+	n.kind, n.elem, n.len = kindArray, b.node(elem), length
+	n.flat, n.plain = n.elem.flat, n.elem.plain
+}
+
+func (b *builder) fillStruct(n *node) {
+	n.kind, n.flat, n.plain = kindStruct, true, true
+	var covered uintptr
+	for f := range n.typ.Fields() {
+		if leftOut(f) {
+			continue
+		}
+		part := b.node(f.Type)
+		n.fields = append(n.fields, field{node: part, step: "." + f.Name, offset: f.Offset})
+		n.flat = n.flat && part.flat
+		n.plain = n.plain && part.plain
+		covered += part.size
+	}
+	n.plain = n.plain && covered == n.size
+}
+
+// entry returns the node for one entry of the map type t. It stays out of
+// b.nodes because its fields have path steps of their own.
+func (b *builder) entry(t reflect.Type) *node {
+	pair := reflect.StructOf([]reflect.StructField{
+		{Name: "Key", Type: t.Key()},
+		{Name: "Value", Type: t.Elem()},
+	})
+	n := &node{typ: pair, size: pair.Size()}
+	b.fillStruct(n)
+	n.fields[0].step, n.fields[1].step = "[key]", "[]"
+	return n
+}
+
+func leftOut(f reflect.StructField) bool {
+	return f.Name == "_" || f.Tag.Get("shoal") == "-"
+}
+
+// marshalsItself reports whether t has binary marshalling methods that can be
+// trusted to cover all of it. Reflection cannot tell a promoted method from a
+// declared one, so a struct that could have inherited either method counts only
+// if the embedded value, which must not be a nilable pointer, is all it holds.
+func marshalsItself(t reflect.Type) bool {
+	marshaler := reflect.TypeFor[encoding.BinaryMarshaler]()
+	unmarshaler := reflect.TypeFor[encoding.BinaryUnmarshaler]()
+	if p := reflect.PointerTo(t); !p.Implements(marshaler) || !p.Implements(unmarshaler) {
+		return false
+	}
+	if t.Kind() != reflect.Struct {
+		return true
+	}
+	for f := range t.Fields() {
+		if !f.Anonymous {
+			continue
+		}
+		for _, donor := range []reflect.Type{f.Type, reflect.PointerTo(f.Type)} {
+			if donor.Implements(marshaler) || donor.Implements(unmarshaler) {
+				return t.NumField() == 1 && !leftOut(f) && marshalsItself(f.Type)
+			}
+		}
+	}
+	return true
+}
+
+func littleEndian() bool {
+	return binary.NativeEndian.Uint16([]byte{1, 0}) == 1
+}
