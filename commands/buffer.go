@@ -1,0 +1,99 @@
+// Package commands lets workers record commands without sharing anything, and
+// merges what they recorded into one order that does not depend on which worker
+// recorded what. It is a part of the engine; programs that only use package
+// shoal need not import it.
+package commands
+
+const (
+	blockCommands = 96
+	blockRuns     = 16
+	slabBlocks    = 8
+	cacheLine     = 64
+)
+
+// A block holds consecutive commands of one list, cut into runs of equal order.
+type block[C any] struct {
+	next     *block[C]
+	used     int
+	runs     int
+	rewinds  bool // its first order is below the last one of the block before
+	orders   [blockRuns]uint64
+	starts   [blockRuns]uint8
+	commands [blockCommands]C
+}
+
+// Blocks come from a pool that all workers share, a slab at a time. Slices that
+// each worker kept for itself would all grow, in time, to the whole load.
+type slab[C any] struct {
+	next   *slab[C]
+	blocks [slabBlocks]block[C]
+}
+
+type list[C any] struct {
+	head, tail *block[C]
+	order      uint64 // of the last run
+	sealed     int    // commands before the tail
+}
+
+// Buffer is one worker's part of a [Queue]. It belongs to one goroutine at a time.
+type Buffer[C any] struct {
+	_       [cacheLine]byte
+	queue   *Queue[C]
+	lists   []list[C]
+	touched []int    // the lists that are not empty
+	slabs   *slab[C] // in use, newest first
+	spare   int      // unused blocks of the newest slab
+	cursors []cursor[C]
+	_       [cacheLine]byte
+}
+
+// Push appends a command to the list with the given number. The order places
+// it in the merge; two buffers must not push the same order, unless the caller
+// does not care which comes first.
+func (b *Buffer[C]) Push(number int, order uint64, command C) {
+	if number < len(b.lists) {
+		l := &b.lists[number]
+		if t := l.tail; t != nil && l.order == order && t.used < blockCommands {
+			t.commands[t.used] = command
+			t.used++
+			return
+		}
+	}
+	t := b.startRun(number, order)
+	t.commands[t.used] = command
+	t.used++
+}
+
+// startRun opens a run at the end of a list, and returns its block.
+func (b *Buffer[C]) startRun(number int, order uint64) *block[C] {
+	if number >= len(b.lists) {
+		b.lists = append(b.lists, make([]list[C], number+1-len(b.lists))...)
+	}
+	l := &b.lists[number]
+	switch t := l.tail; {
+	case t == nil:
+		l.head = b.newBlock()
+		l.tail = l.head
+		b.touched = append(b.touched, number)
+	case t.used == blockCommands || t.runs == blockRuns || order < l.order:
+		l.sealed += t.used
+		t.next = b.newBlock()
+		l.tail = t.next
+		l.tail.rewinds = order < l.order
+	}
+	t := l.tail
+	l.order, t.orders[t.runs], t.starts[t.runs] = order, order, uint8(t.used)
+	t.runs++
+	return t
+}
+
+func (b *Buffer[C]) newBlock() *block[C] {
+	if b.spare == 0 {
+		s := b.queue.takeSlab()
+		s.next, b.slabs, b.spare = b.slabs, s, slabBlocks
+	}
+	b.spare--
+	t := &b.slabs.blocks[slabBlocks-1-b.spare]
+	t.next, t.used, t.runs, t.rewinds = nil, 0, 0, false
+	return t
+}

@@ -1,0 +1,121 @@
+// Package scheduler runs jobs on a pool of workers so that the outcome is that
+// of running them one after another. Jobs whose access sets do not conflict run
+// side by side, and each is split into tasks. It is a part of the engine;
+// programs that only use package shoal need not import it.
+package scheduler
+
+import (
+	"context"
+	"runtime/pprof"
+	"slices"
+	"time"
+)
+
+// Job is a piece of work made of tasks that may run in parallel. The fixed
+// order of a plan's tasks is by job, then by task number.
+type Job struct {
+	// Name labels the job in CPU profiles and execution traces.
+	Name string
+	// Reads and Writes are the access set, as numbers of the caller's choice.
+	Reads, Writes []int
+	// Start is called once the jobs that this one waits for are done. It
+	// returns the number of tasks, and their total size in any unit that is
+	// roughly proportional to their cost.
+	Start func() (tasks, size int)
+	// Run performs one task.
+	Run func(w *Worker, task int) error
+}
+
+// Conflict says that a job must wait for an earlier one.
+type Conflict struct {
+	// Job is the earlier job's position in the plan.
+	Job int
+	// Over is what one of the two writes and the other reads or writes.
+	Over int
+}
+
+// Plan is a list of jobs with the conflicts between them. It also remembers how
+// long they took, to judge whether waking workers pays.
+//
+// A Plan is used by one pool at a time, and may be read between runs.
+type Plan struct {
+	nodes []node
+	busy  time.Duration // summed over workers in the last run; negative before the first
+}
+
+type node struct {
+	Job
+	conflicts  []Conflict
+	dependents []int // one entry per conflict that names this job
+	labels     context.Context
+
+	// The rest is guarded by the pool's mutex while workers are about.
+	unitCost float64 // nanoseconds per unit of size; negative if unknown
+	total    time.Duration
+	progress
+}
+
+type progress struct {
+	blockers    int
+	started     bool
+	stalls      bool // a task had to wait for earlier ones
+	tasks, size int
+	next, left  int // the first unclaimed task; how many are unfinished
+}
+
+// NewPlan finds the conflicts between jobs. It records only those with the
+// last writer and the readers since, which imply the rest, so the time taken
+// is linear in the size of the access sets.
+func NewPlan(jobs []Job) *Plan {
+	type history struct{ writer, readers []int }
+	seen := map[int]history{}
+	p := &Plan{nodes: make([]node, len(jobs)), busy: -1}
+	for i, job := range jobs {
+		n := &p.nodes[i]
+		n.Job, n.unitCost = job, -1
+		n.labels = pprof.WithLabels(context.Background(), pprof.Labels("system", job.Name))
+		writes := distinct(job.Writes)
+		for _, key := range distinct(slices.Concat(job.Reads, writes)) {
+			h := seen[key]
+			earlier := h.writer
+			if _, written := slices.BinarySearch(writes, key); !written {
+				h.readers = append(h.readers, i)
+			} else {
+				if len(h.readers) > 0 {
+					earlier = h.readers
+				}
+				h = history{writer: []int{i}}
+			}
+			seen[key] = h
+			for _, other := range earlier {
+				n.conflicts = append(n.conflicts, Conflict{other, key})
+				p.nodes[other].dependents = append(p.nodes[other].dependents, i)
+			}
+		}
+	}
+	return p
+}
+
+func distinct(keys []int) []int { return slices.Compact(slices.Sorted(slices.Values(keys))) }
+
+// Conflicts returns the reasons for which a job waits for earlier ones.
+func (p *Plan) Conflicts(job int) []Conflict { return slices.Clone(p.nodes[job].conflicts) }
+
+// Time returns the time that workers have spent in a job, over all runs.
+func (p *Plan) Time(job int) time.Duration { return p.nodes[job].total }
+
+// cost estimates the time of all the job's tasks; with nothing to go by, a long one.
+func (n *node) cost() time.Duration {
+	if n.unitCost < 0 {
+		return time.Hour
+	}
+	return time.Duration(n.unitCost * float64(max(n.size, 1)))
+}
+
+// measure records that some of the job's tasks took the given time.
+func (n *node) measure(tasks int, took time.Duration) {
+	n.total += took
+	if tasks > 0 {
+		n.unitCost = float64(took) * float64(n.tasks) / (float64(tasks) * float64(max(n.size, 1)))
+	}
+}
