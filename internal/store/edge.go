@@ -1,0 +1,77 @@
+package store
+
+import (
+	"slices"
+	"unsafe"
+)
+
+// An edgeKey is a kind to set or, with the low bit, to remove.
+type edgeKey uint32
+
+func setting(k KindID) edgeKey  { return edgeKey(k) << 1 }
+func removing(k KindID) edgeKey { return edgeKey(k)<<1 | 1 }
+
+// An edge is the plan for one change to the entities of one table, worked out
+// once. It is guarded by the table's shard.
+type edge struct {
+	key    edgeKey
+	to     *Table
+	kept   []transfer
+	fields []field
+}
+
+// A transfer is a column that both tables have.
+type transfer struct{ from, to *column }
+
+// A field is a value of the kind's carrier, and the column it goes to.
+type field struct {
+	to     *column
+	offset uintptr
+}
+
+func (t *Table) edge(key edgeKey) *edge {
+	return inline(func() *edge {
+		// Kinds with neighbouring numbers get different entries.
+		entry := &t.recent[(key>>1^key<<2)%edgeKey(len(t.recent))]
+		if *entry == nil || (*entry).key != key {
+			*entry = t.findEdge(key)
+		}
+		return *entry
+	})
+}
+
+func (t *Table) findEdge(key edgeKey) *edge {
+	if g := t.edges[key]; g != nil {
+		return g
+	}
+	s := t.shard.store
+	kind := s.Kind(KindID(key >> 1))
+	types := slices.Concat(t.Archetype.Types, kind.Types)
+	if key == removing(kind.ID) {
+		types = slices.DeleteFunc(types, func(typ *Type) bool { return slices.Contains(kind.Types, typ) })
+	}
+	g := &edge{key: key, to: t.shard.table(s.archetype(types))}
+	for i := range t.columns {
+		if j := g.to.find(t.columns[i].typ); j >= 0 {
+			g.kept = append(g.kept, transfer{&t.columns[i], &g.to.columns[j]})
+		}
+	}
+	for i, typ := range kind.Types {
+		if j := g.to.find(typ); j >= 0 {
+			g.fields = append(g.fields, field{&g.to.columns[j], kind.offsets[i]})
+		}
+	}
+	if t.edges == nil {
+		t.edges = map[edgeKey]*edge{}
+	}
+	t.edges[key] = g
+	return g
+}
+
+// fill writes the kind's values, from their carrier v, into a row of g.to.
+func (g *edge) fill(row int, v Value) {
+	for _, f := range g.fields {
+		// The offset is that of a field with storage, so it is inside the carrier.
+		f.to.copy(f.to.at(row), unsafe.Add(v.p, f.offset))
+	}
+}

@@ -1,0 +1,135 @@
+package store
+
+import (
+	"reflect"
+	"slices"
+	"unsafe"
+
+	"github.com/shoal-ecs/shoal/entity"
+	"github.com/shoal-ecs/shoal/shard"
+)
+
+// Type is a registered component type. Its exported fields are immutable.
+type Type struct {
+	views []view // by shard; written under Store.mu
+	layout
+	// ID numbers types as they were registered. That may depend on timing, so
+	// it must never decide a result.
+	ID int
+	// Kind is the type as a bundle of one.
+	Kind *Kind
+}
+
+// A view is all that it takes to find one type's values in one shard.
+type view struct {
+	slots *shard.Shard
+	bases []unsafe.Pointer // by table number; nil where the table lacks the type
+}
+
+// At returns e's value of this type, or the zero Value if it has none. No
+// structural change may run beside it.
+func (t *Type) At(e entity.ID) Value {
+	return inline(func() Value {
+		if n := uint(e.Index() / shard.Size); n < uint(len(t.views)) {
+			v := &t.views[n]
+			place := uint(v.slots.Place(e))
+			if table := place / shard.Size; table < uint(len(v.bases)) && v.bases[table] != nil {
+				// The row is within the table, so this stays inside the column.
+				return Value{unsafe.Add(v.bases[table], uintptr(place%shard.Size)*t.size)}
+			}
+		}
+		return Value{}
+	})
+}
+
+// publish tells At where a table's column is.
+func (s *Store) publish(t *Type, table *Table, base unsafe.Pointer) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for n := len(t.views); n <= table.shard.Number; n++ {
+		t.views = append(t.views, view{slots: &s.Shards()[n].Shard})
+	}
+	v := &t.views[table.shard.Number]
+	v.bases = reach(v.bases, table.number())
+	v.bases[table.number()] = base
+}
+
+// reach returns s, lengthened with zeros if need be so that it has index i.
+func reach[T any](s []T, i int) []T {
+	if i < len(s) {
+		return s
+	}
+	return append(s, make([]T, i+1-len(s))...)
+}
+
+// Kind is a set of types that are spawned, set or removed together, with the Go
+// type that carries their values. Its exported fields are immutable.
+type Kind struct {
+	layout
+	// ID is the kind's number, for [Store.Kind]. [Bare] has no types.
+	ID KindID
+	// Types are its component types.
+	Types   []*Type
+	offsets []uintptr // of each type's value in the carrier
+	pages   pagePool
+}
+
+// KindID is the number of a [Kind].
+type KindID uint32
+
+// Bare is the kind without components.
+const Bare KindID = 0
+
+// Component returns the registration of t, making it if need be.
+func (s *Store) Component(t reflect.Type) *Type {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.component(t)
+}
+
+func (s *Store) component(t reflect.Type) *Type {
+	c := s.typeOf[t]
+	if c == nil {
+		c = &Type{layout: newLayout(t), ID: len(s.types)}
+		c.Kind = s.addKind(c.layout, []*Type{c}, []uintptr{0})
+		s.types, s.typeOf[t] = append(s.types, c), c
+	}
+	return c
+}
+
+// Bundle returns the kind whose types are those of the struct t's fields.
+func (s *Store) Bundle(t reflect.Type) *Kind {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	k := s.bundleOf[t]
+	if k == nil {
+		var types []*Type
+		var offsets []uintptr
+		for f := range t.Fields() {
+			types, offsets = append(types, s.component(f.Type)), append(offsets, f.Offset)
+		}
+		k = s.addKind(newLayout(t), types, offsets)
+		s.bundleOf[t] = k
+	}
+	return k
+}
+
+func (s *Store) addKind(l layout, types []*Type, offsets []uintptr) *Kind {
+	k := &Kind{layout: l, ID: KindID(len(s.kinds)), Types: types, offsets: offsets}
+	s.kinds = append(s.kinds, k)
+	return k
+}
+
+// Kind returns the kind with the given number.
+func (s *Store) Kind(id KindID) *Kind {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.kinds[id]
+}
+
+// Types returns the registered types, by ID.
+func (s *Store) Types() []*Type {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.Clip(s.types)
+}

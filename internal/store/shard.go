@@ -1,0 +1,188 @@
+package store
+
+import (
+	"fmt"
+	"slices"
+	"sync"
+
+	"go.uber.org/atomic"
+
+	"github.com/shoal-ecs/shoal/entity"
+	"github.com/shoal-ecs/shoal/shard"
+)
+
+// A place is a table's number within its shard, times shard.Size, plus a row.
+const maxTables = 1 << 32 / shard.Size
+
+// Shard is a range of slots with the tables of their entities.
+//
+// Its mutex guards all of it but Alive. Readers may do without the mutex while
+// the owner has made sure by other means that nothing changes.
+type Shard struct {
+	sync.Mutex
+	// Number is immutable.
+	Number int
+	// Changes counts the spawns, despawns, sets and removals that did something.
+	Changes int64
+	store   *Store
+	open    *atomic.Uint64
+	// tables are in the order they were first needed, which is the order of
+	// iteration. Number 0 never has rows: spawns start from it, and place 0
+	// means dead.
+	tables  []*Table
+	tableOf map[*Archetype]*Table
+	ties    *[shard.Size / 64]uint64 // nil until an entity is tied
+	// The slots come last, so that the collector need not scan them.
+	shard.Shard
+}
+
+func newShard(s *Store, number int, open *atomic.Uint64) *Shard {
+	sh := &Shard{Number: number, store: s, open: open, tableOf: map[*Archetype]*Table{}}
+	sh.tables = []*Table{{Archetype: &Archetype{}, shard: sh}}
+	sh.Init(number)
+	return sh
+}
+
+func (sh *Shard) setOpen(open bool) {
+	bit := uint64(1) << (sh.Number % 64)
+	for {
+		word := sh.open.Load()
+		if (word&bit != 0) == open || sh.open.CompareAndSwap(word, word^bit) {
+			return
+		}
+	}
+}
+
+// Tables returns the shard's tables in the order of iteration.
+func (sh *Shard) Tables() []*Table { return slices.Clip(sh.tables[1:]) }
+
+func (sh *Shard) table(a *Archetype) *Table {
+	if t := sh.tableOf[a]; t != nil {
+		return t
+	}
+	if len(sh.tables) == maxTables {
+		panic(fmt.Sprintf("shoal: more than %d combinations of components; keep such states in a field", maxTables-1))
+	}
+	t := &Table{Archetype: a, shard: sh, place: uint32(len(sh.tables)) * shard.Size}
+	for _, typ := range a.Types {
+		switch {
+		case typ.size == 0:
+			sh.store.publish(typ, t, ValueOf(&tag).p)
+		case typ.pointers == nil:
+			t.columns = append(t.columns, column{size: typ.size, raw: typ.size, typ: typ})
+		default:
+			t.columns = append(t.columns, column{size: typ.size, typ: typ})
+		}
+	}
+	sh.tables, sh.tableOf[a] = append(sh.tables, t), t
+	sh.store.Layout.Inc()
+	return t
+}
+
+// Find returns e's table and row, or nil if e is not alive.
+func (sh *Shard) Find(e entity.ID) (t *Table, row int) {
+	place := sh.Place(e)
+	if place == 0 {
+		return nil, 0
+	}
+	return sh.tables[place/shard.Size], int(place % shard.Size)
+}
+
+// Value returns e's value of a type, or the zero Value if it has none.
+func (sh *Shard) Value(e entity.ID, typ *Type) Value {
+	t, row := sh.Find(e)
+	if t == nil {
+		return Value{}
+	}
+	if i := t.find(typ); i >= 0 {
+		return Value{t.columns[i].at(row)}
+	}
+	return t.Column(typ)
+}
+
+// Spawn brings e, whose slot is free, to life with the kind's values in v.
+func (sh *Shard) Spawn(e entity.ID, kind KindID, v Value) {
+	g := sh.tables[0].edge(setting(kind))
+	row := g.to.push(e)
+	g.fill(row, v)
+	sh.Changes++
+	sh.Occupy(e, g.to.place+uint32(row))
+	if sh.Full() {
+		sh.setOpen(false)
+	}
+}
+
+// Despawn ends e's life, and reports whether it was alive.
+func (sh *Shard) Despawn(e entity.ID) bool {
+	t, row := sh.Find(e)
+	if t == nil {
+		return false
+	}
+	wasFull := sh.Full()
+	sh.Changes++
+	sh.Release(e)
+	t.drop(row)
+	if wasFull {
+		sh.setOpen(true)
+	}
+	return true
+}
+
+// Set adds or replaces e's values of a kind, and reports whether e is alive.
+func (sh *Shard) Set(e entity.ID, kind KindID, v Value) bool {
+	t, row := sh.Find(e)
+	if t == nil {
+		return false
+	}
+	g := t.edge(setting(kind))
+	if g.to != t {
+		row = sh.move(e, t, row, g)
+	}
+	g.fill(row, v)
+	sh.Changes++
+	return true
+}
+
+// Remove takes a kind's types from e, and reports whether it had any.
+func (sh *Shard) Remove(e entity.ID, kind KindID) bool {
+	t, row := sh.Find(e)
+	if t == nil {
+		return false
+	}
+	g := t.edge(removing(kind))
+	if g.to == t {
+		return false
+	}
+	sh.move(e, t, row, g)
+	sh.Changes++
+	return true
+}
+
+func (sh *Shard) move(e entity.ID, from *Table, row int, g *edge) (newRow int) {
+	newRow = g.to.push(e)
+	for _, k := range g.kept {
+		k.to.copy(k.to.at(newRow), k.from.at(row))
+	}
+	from.drop(row)
+	sh.Move(e, g.to.place+uint32(newRow))
+	return newRow
+}
+
+// Tie notes that something outside the shard, such as a name, refers to e and
+// must hear of its death; or that nothing does any more.
+func (sh *Shard) Tie(e entity.ID, tied bool) {
+	if sh.ties == nil {
+		sh.ties = new([shard.Size / 64]uint64)
+	}
+	i := e.Index() % shard.Size
+	sh.ties[i/64] &^= 1 << (i % 64)
+	if tied {
+		sh.ties[i/64] |= 1 << (i % 64)
+	}
+}
+
+// Tied reports whether the entity in e's slot is tied.
+func (sh *Shard) Tied(e entity.ID) bool {
+	i := e.Index() % shard.Size
+	return sh.ties != nil && sh.ties[i/64]>>(i%64)&1 != 0
+}

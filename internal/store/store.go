@@ -1,0 +1,130 @@
+package store
+
+import (
+	"math/bits"
+	"reflect"
+	"sync"
+
+	"go.uber.org/atomic"
+
+	"github.com/shoal-ecs/shoal/entity"
+	"github.com/shoal-ecs/shoal/shard"
+)
+
+const maxShards = 1 << 32 / shard.Size
+
+// Store is the registry of types and the directory of shards. Its methods are
+// safe for concurrent use; what is in a shard is guarded by that [Shard].
+type Store struct {
+	directory atomic.Pointer[directory]
+	// Layout changes whenever a table is made, so that queries look again.
+	Layout atomic.Uint64
+
+	mu         sync.Mutex // taken after a shard's lock, never before
+	types      []*Type
+	kinds      []*Kind
+	typeOf     map[reflect.Type]*Type
+	bundleOf   map[reflect.Type]*Kind
+	archetypes map[string]*Archetype
+}
+
+// A directory is immutable: growth publishes a longer one.
+type directory struct {
+	shards []*Shard
+	slots  []*shard.Shard
+	// open has a bit for each shard with a free slot, changed under that
+	// shard's lock. The words are apart so that they never move.
+	open []*atomic.Uint64
+}
+
+// New returns a store with one empty shard.
+func New() *Store {
+	s := &Store{
+		typeOf:     map[reflect.Type]*Type{},
+		bundleOf:   map[reflect.Type]*Kind{},
+		archetypes: map[string]*Archetype{},
+	}
+	s.addKind(layout{}, nil, nil)
+	s.directory.Store(&directory{})
+	s.Grow(0)
+	return s
+}
+
+// Shards returns the shards, by number.
+func (s *Store) Shards() []*Shard { return s.directory.Load().shards }
+
+// Slots returns the slots of each shard.
+func (s *Store) Slots() []*shard.Shard { return s.directory.Load().slots }
+
+// ShardOf returns the shard of e's index, or nil if there is none yet.
+func (s *Store) ShardOf(e entity.ID) *Shard {
+	if shards, n := s.Shards(), uint(e.Index()/shard.Size); n < uint(len(shards)) {
+		return shards[n]
+	}
+	return nil
+}
+
+// Grow adds shards until the one with this number exists.
+func (s *Store) Grow(number int) {
+	if number < len(s.Shards()) {
+		return
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	d := *s.directory.Load()
+	for n := len(d.shards); n <= number; n++ {
+		if n%64 == 0 {
+			d.open = append(d.open, new(atomic.Uint64))
+		}
+		sh := newShard(s, n, d.open[n/64])
+		d.shards, d.slots = append(d.shards, sh), append(d.slots, &sh.Shard)
+	}
+	added := d.shards[len(s.Shards()):]
+	s.directory.Store(&d)
+	for _, sh := range added {
+		sh.setOpen(true)
+	}
+}
+
+// LockOpen returns the lowest shard that has a free slot, locked. It returns
+// nil if there is none, and then [Store.Extend] makes one.
+func (s *Store) LockOpen() *Shard {
+	for i := 0; ; {
+		d := s.directory.Load()
+		if i == len(d.open) {
+			return nil
+		}
+		word := d.open[i].Load()
+		if word == 0 {
+			i++
+			continue
+		}
+		sh := s.Shards()[i*64+bits.TrailingZeros64(word)]
+		sh.Lock()
+		if !sh.Full() {
+			return sh
+		}
+		sh.setOpen(false)
+		sh.Unlock()
+	}
+}
+
+// Extend adds a shard, and reports false if the indices have run out.
+func (s *Store) Extend() bool {
+	n := len(s.Shards())
+	if n < maxShards {
+		s.Grow(n)
+	}
+	return n < maxShards
+}
+
+// Len returns the number of live entities.
+func (s *Store) Len() int {
+	total := 0
+	for _, sh := range s.Shards() {
+		sh.Lock()
+		total += sh.Len()
+		sh.Unlock()
+	}
+	return total
+}

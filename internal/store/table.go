@@ -1,0 +1,125 @@
+package store
+
+import (
+	"math/bits"
+	"unsafe"
+
+	"github.com/shoal-ecs/shoal/entity"
+	"github.com/shoal-ecs/shoal/shard"
+)
+
+// Table holds the entities of one archetype in one shard, a column per type.
+// It is guarded by its shard.
+type Table struct {
+	// Entities has the entity of each row; its capacity is that of every column.
+	Entities []entity.ID
+	columns  []column // for the types that take storage
+	place    uint32   // of row 0
+	// Archetype is immutable.
+	Archetype *Archetype
+	shard     *Shard
+	recent    [8]*edge // a cache of edges, by the low bits of their keys
+	edges     map[edgeKey]*edge
+}
+
+type column struct {
+	base unsafe.Pointer
+	size uintptr
+	raw  uintptr // the size if the type has no pointers, else 0
+	typ  *Type
+}
+
+// at stays inside the column as long as the row is below the table's capacity.
+func (c *column) at(row int) unsafe.Pointer { return unsafe.Add(c.base, uintptr(row)*c.size) }
+
+// copy copies one value. A call to memmove costs more than the move itself for
+// the small plain types that most components are.
+func (c *column) copy(dst, src unsafe.Pointer) {
+	inline(func() bool {
+		switch c.raw {
+		case 4:
+			*(*[4]byte)(dst) = *(*[4]byte)(src)
+		case 8:
+			*(*[8]byte)(dst) = *(*[8]byte)(src)
+		case 16:
+			*(*[16]byte)(dst) = *(*[16]byte)(src)
+		default:
+			c.typ.copy(dst, src, 1)
+		}
+		return true
+	})
+}
+
+// tag is where every value of size zero lives.
+var tag struct{}
+
+func (t *Table) number() int { return int(t.place / shard.Size) }
+
+// Column returns the first value of the type's column, or the zero Value if
+// the table lacks the type or has never had a row.
+func (t *Table) Column(typ *Type) Value {
+	if i := t.find(typ); i >= 0 {
+		return Value{t.columns[i].base}
+	}
+	if typ.size == 0 && t.Archetype.Has(typ) {
+		return ValueOf(&tag)
+	}
+	return Value{}
+}
+
+func (t *Table) find(typ *Type) int {
+	for i := range t.columns {
+		if t.columns[i].typ == typ {
+			return i
+		}
+	}
+	return -1
+}
+
+// push adds a row for e, whose values the caller must fill in.
+func (t *Table) push(e entity.ID) (row int) {
+	row = len(t.Entities)
+	if row == cap(t.Entities) {
+		t.reserve(1)
+	}
+	t.Entities = t.Entities[:row+1]
+	t.Entities[row] = e
+	return row
+}
+
+// reserve makes room for n more rows. Capacities are powers of two, so a table
+// that fills its shard wastes nothing.
+func (t *Table) reserve(n int) {
+	if need := len(t.Entities) + n; need > cap(t.Entities) {
+		t.resize(max(8, 1<<bits.Len(uint(need-1))))
+	}
+}
+
+func (t *Table) resize(capacity int) {
+	t.Entities = append(make([]entity.ID, 0, capacity), t.Entities...)
+	for i := range t.columns {
+		c := &t.columns[i]
+		old := c.base
+		c.base = c.typ.alloc(capacity)
+		c.typ.copy(c.base, old, len(t.Entities))
+		t.shard.store.publish(c.typ, t, c.base)
+	}
+}
+
+// drop removes a row by moving the last one into it.
+func (t *Table) drop(row int) {
+	last := len(t.Entities) - 1
+	for i := range t.columns {
+		c := &t.columns[i]
+		c.copy(c.at(row), c.at(last))
+		if c.raw == 0 {
+			c.typ.forget(c.at(last), 1)
+		}
+	}
+	if row != last {
+		moved := t.Entities[last]
+		t.Entities[row] = moved
+		t.shard.Move(moved, t.place+uint32(row))
+	}
+	t.Entities = t.Entities[:last]
+}
