@@ -1,0 +1,117 @@
+package shoal
+
+import (
+	"slices"
+
+	"github.com/shoal-ecs/shoal/internal/store"
+	"github.com/shoal-ecs/shoal/scheduler"
+)
+
+// Reader gives a system's tasks their column of T, to read. It is an immutable
+// value, and as a [Term] stands for T.
+type Reader[T any] struct {
+	sys *System
+	typ *store.Type
+}
+
+// Read declares that the system reads T on its entities, which must have it.
+func Read[T any](sys *System) Reader[T] {
+	typ := NewComponent[T](sys.world).typ
+	sys.mustSetUp()
+	sys.columns, sys.reads = append(sys.columns, typ), append(sys.reads, componentKey(typ))
+	return Reader[T]{sys, typ}
+}
+
+// In returns the task's values, one for each of its entities, or nil if they
+// lack an [Optional] component. Do not write to them.
+func (r Reader[T]) In(t *Task) []T {
+	return store.Slice[T](t.column(r.sys, r.typ), t.from, t.to)
+}
+
+func (r Reader[T]) term() term { return r.sys.termFor(r.typ) }
+
+// Writer gives a system's tasks their column of T, to read and write. It is an
+// immutable value, and as a [Term] stands for T.
+type Writer[T any] struct {
+	sys *System
+	typ *store.Type
+}
+
+// Write declares that the system writes T on its entities, which must have it.
+func Write[T any](sys *System) Writer[T] {
+	typ := Read[T](sys).typ
+	sys.written, sys.writes = append(sys.written, typ), append(sys.writes, componentKey(typ))
+	return Writer[T]{sys, typ}
+}
+
+// In returns the task's values, one for each of its entities, or nil if they
+// lack an [Optional] component.
+func (w Writer[T]) In(t *Task) []T {
+	return store.Slice[T](t.column(w.sys, w.typ), t.from, t.to)
+}
+
+// Set is [Component.Set].
+func (w Writer[T]) Set(c Commands, e Entity, v T) { set(w.sys.world, c, w.typ.Kind, e, &v) }
+
+// Remove is [Component.Remove].
+func (w Writer[T]) Remove(c Commands, e Entity) { w.sys.world.remove(c, w.typ.Kind, e) }
+
+func (w Writer[T]) term() term { return w.sys.termFor(w.typ) }
+
+func (sys *System) termFor(typ *store.Type) term {
+	if sys == nil {
+		return term{}
+	}
+	return plainTerm(sys.world, typ)
+}
+
+// Finder lets a system's tasks read T on any entity. It is an immutable value,
+// for the body of the system that asked for it.
+type Finder[T any] struct{ typ *store.Type }
+
+// Lookup declares that the system reads T on any entity. A system cannot also
+// [Write] T, since its tasks would race with each other.
+func Lookup[T any](sys *System) Finder[T] {
+	typ := NewComponent[T](sys.world).typ
+	sys.mustSetUp()
+	sys.lookups, sys.reads = append(sys.lookups, typ), append(sys.reads, componentKey(typ))
+	return Finder[T]{typ}
+}
+
+// Get returns a copy of e's value, and whether it has one.
+func (f Finder[T]) Get(e Entity) (T, bool) { return load(f.Ref(e)) }
+
+// Ref returns a pointer to e's value, or nil if it has none. Do not write
+// through it, or keep it past the task.
+func (f Finder[T]) Ref(e Entity) *T { return store.As[T](f.typ.At(e)) }
+
+func (sys *System) readHolding(h *holding) {
+	sys.mustSetUp()
+	sys.world.mustOwn(h.world, h.kind)
+	sys.reads, sys.seen = append(sys.reads, h.key), append(sys.seen, h)
+}
+
+func (sys *System) writeHolding(h *holding) {
+	sys.mustSetUp()
+	sys.world.mustOwn(h.world, h.kind)
+	sys.writes = append(sys.writes, h.key)
+}
+
+// step returns a job that works on h alone, to go before or after a body.
+func step(h *holding, start func() (tasks, size int), run func(w *scheduler.Worker, task int)) scheduler.Job {
+	return scheduler.Job{Writes: []int{h.key}, Start: start, Run: func(w *scheduler.Worker, task int) error {
+		run(w, task)
+		return nil
+	}}
+}
+
+// serialStep is a step that is not worth splitting.
+func serialStep(h *holding, run func()) scheduler.Job {
+	return scheduler.Job{Writes: []int{h.key}, Start: func() (tasks, size int) {
+		run()
+		return 0, 0
+	}}
+}
+
+func (sys *System) hasSeen(h *holding) bool    { return slices.Contains(sys.seen, h) }
+func (sys *System) hasWritten(h *holding) bool { return slices.Contains(sys.writes, h.key) }

@@ -1,0 +1,108 @@
+package shoal
+
+import (
+	"slices"
+
+	"github.com/shoal-ecs/shoal/internal/group"
+	"github.com/shoal-ecs/shoal/scheduler"
+)
+
+// Grid is a value of type T for each cell of a lattice.
+//
+// A Grid is an immutable value, safe to copy and to share. The pointers and
+// slices it gives out are plain memory.
+type Grid[T any] struct {
+	Lattice
+	holding *holding
+	state   *gridState[T]
+}
+
+type gridState[T any] struct {
+	Lattice Lattice
+	Cells   []T
+}
+
+// NewGrid returns w's grid with this name. A new one starts with zero values.
+func NewGrid[T any](w *World, name string, shape Lattice) Grid[T] {
+	id := holdingID{kind: "grid", name: name}
+	shape.mustSuit(id, shape)
+	h, state := hold(w, id, false, func(s *gridState[T]) { *s = gridState[T]{shape, make([]T, shape.Len())} })
+	shape.mustSuit(id, state.Lattice)
+	return Grid[T]{shape, h, state}
+}
+
+// Cells returns all values by [Lattice.Index], to read and write outside ticks.
+// The slice is good until the next tick.
+func (g Grid[T]) Cells() []T {
+	g.holding.world.mustBeOutsideTick()
+	return slices.Clip(g.state.Cells)
+}
+
+// Read declares that the system reads the grid. Its tasks see the values from
+// before the system started, even if it also writes or updates them.
+func (g Grid[T]) Read(sys *System) GridReader[T] {
+	sys.readHolding(g.holding)
+	return GridReader[T]{g.state}
+}
+
+// GridReader reads a grid. It is an immutable value, for the body of the system
+// that asked for it.
+type GridReader[T any] struct{ state *gridState[T] }
+
+// At returns a cell's value.
+func (r GridReader[T]) At(c Cell) T { return r.state.Cells[r.state.Lattice.Index(c)] }
+
+// Cells returns all values by [Lattice.Index]. Do not write to them, or keep
+// them past the task.
+func (r GridReader[T]) Cells() []T { return slices.Clip(r.state.Cells) }
+
+// Write declares that the system sets cells of the grid.
+func (g Grid[T]) Write(sys *System) GridWriter[T] {
+	sys.writeHolding(g.holding)
+	writes := new(group.Sorter[T])
+	sys.starts = append(sys.starts, func() { writes.Begin(sys.schedule.workers, g.Len(), sys.rows) })
+	sys.after = append(sys.after, step(g.holding, writes.Seal, func(w *scheduler.Worker, bucket int) {
+		writes.Scatter(w, bucket, g.state.Cells)
+	}))
+	return GridWriter[T]{sys, g.state, writes}
+}
+
+// GridWriter sets cells of a grid. It is an immutable value, for the tasks of
+// the system that asked for it.
+type GridWriter[T any] struct {
+	sys    *System
+	state  *gridState[T]
+	writes *group.Sorter[T]
+}
+
+// Set gives a cell a value when the system ends. Of several, the last in the
+// fixed order wins.
+func (w GridWriter[T]) Set(t *Task, c Cell, v T) {
+	t.mustBelongTo(w.sys)
+	w.writes.Put(t.worker, w.state.Lattice.Index(c), v)
+}
+
+// Update gives the system a body that changes the cells in parallel. Each task
+// gets a run of them, starting at the index first. To see neighbours, also ask
+// for [Grid.Read]: the tasks then work on a copy, which replaces the grid.
+func (g Grid[T]) Update(sys *System, body func(t *Task, first int, cells []T) error) {
+	sys.writeHolding(g.holding)
+	var next []T // nil unless the system also reads the grid
+	sys.starts = append(sys.starts, func() {
+		if next == nil && sys.hasSeen(g.holding) {
+			next = make([]T, g.Len())
+		}
+	})
+	sys.Range(g.Len, func(t *Task, from, to int) error {
+		cells := g.state.Cells[from:to:to]
+		if next != nil {
+			cells = append(next[from:from:to], cells...)
+		}
+		return body(t, from, cells)
+	})
+	sys.after = slices.Insert(sys.after, 0, serialStep(g.holding, func() {
+		if next != nil {
+			g.state.Cells, next = next, g.state.Cells
+		}
+	}))
+}

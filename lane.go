@@ -1,0 +1,189 @@
+package shoal
+
+import (
+	"errors"
+	"math/bits"
+
+	"go.uber.org/atomic"
+
+	"github.com/shoal-ecs/shoal/shard"
+)
+
+// Spawns in tasks need final handles at once. A shared counter would hand them
+// out by timing. Instead the free slots, which stay as they are between two
+// barriers, are ranked, and each task draws from a lane of ranks that is its
+// own. A system's lanes are sized from what it spawned in earlier ticks.
+//
+// A task that runs out waits until all earlier tasks have finished, and then
+// draws from past the lanes. Only one task can be in that position, and what
+// was drawn there before it is the same on every run.
+
+// lanes is the reservation state of a phase. The driver sets it up, tasks read
+// it, and the overflow belongs to the first unfinished task.
+type lanes struct {
+	free  shard.FreeSet
+	epoch uint64 // of the world when free was frozen
+	total int64  // ranks in lanes
+	room  int64  // spawns that the entity limit allows
+
+	overflow   shard.Cursor
+	overflowed int64
+}
+
+// systemLane is one system's share. Each task writes its own entry of spawned.
+type systemLane struct {
+	first, size int64
+	spawned     []int64 // by task; all zero unless any is set
+	any         atomic.Bool
+}
+
+func (l *systemLane) start(tasks int) {
+	if tasks > cap(l.spawned) {
+		l.spawned = make([]int64, tasks+tasks/4)
+	}
+	l.spawned = l.spawned[:tasks]
+}
+
+func (l *systemLane) record(task int, spawned int64) {
+	l.spawned[task] = spawned
+	if !l.any.Load() {
+		l.any.Store(true)
+	}
+}
+
+func (l *systemLane) reset() {
+	if l.any.Load() {
+		clear(l.spawned)
+		l.any.Store(false)
+	}
+}
+
+// taskWeight counts for so many rows of each task, since the spawns of a short
+// chunk vary more than its share of the rows would allow for.
+const taskWeight = 64
+
+// weights returns where a task's lane starts, its size, and the size of all
+// the system's lanes, in one unit.
+func (sys *System) weights(task int) (before, own, total int64) {
+	s := sys.span(task)
+	return int64(s.before) + int64(task)*taskWeight, int64(s.to-s.from) + taskWeight,
+		int64(sys.rows) + int64(len(sys.lane.spawned))*taskWeight
+}
+
+// scale returns n*part/whole, or the most that a lane could need if that is less.
+func scale(n, part, whole int64) int64 {
+	const most = 1 << 32
+	hi, lo := bits.Mul64(uint64(n), uint64(part))
+	if hi >= uint64(whole) {
+		return most
+	}
+	quotient, _ := bits.Div64(hi, lo, uint64(whole))
+	return int64(min(quotient, most))
+}
+
+// open lays out the lanes of a phase.
+func (l *lanes) open(p *phase) {
+	w := p.schedule.world
+	if l.epoch != w.epoch {
+		l.epoch = w.epoch
+		l.free.Freeze(w.store.Slots())
+	}
+	l.total, l.overflowed, l.room = 0, 0, 1<<32
+	if w.limit > 0 {
+		l.room = w.limit - w.population.Load()
+	}
+	for _, sys := range p.systems {
+		sys.lane.first, sys.lane.size = l.total, sys.state.Lane
+		l.total += sys.lane.size
+	}
+}
+
+// errOvertaken ends a task that would wait for one that has failed. It is never
+// reported, because that failure comes first.
+var errOvertaken = errors.New("an earlier task failed")
+
+// reserve returns the handle for the task's next spawn.
+func (t *Task) reserve() Entity {
+	if t.inLane > 0 {
+		if e, ok := t.lane.Next(); ok {
+			t.inLane--
+			t.spawned++
+			return e
+		}
+	}
+	return t.reserveSlowly()
+}
+
+func (t *Task) reserveSlowly() Entity {
+	l, own := &t.sys.schedule.lanes, &t.sys.lane
+	if t.spawned == 0 && t.inLane == 0 {
+		before, weight, total := t.sys.weights(t.number)
+		from, to := scale(own.size, before, total), scale(own.size, before+weight, total)
+		if t.inLane = to - from; t.inLane > 0 {
+			t.lane = l.free.At(own.first + from)
+			return t.reserve()
+		}
+	}
+	if t.inLane >= 0 {
+		if !t.worker.Wait() {
+			panic(errOvertaken)
+		}
+		t.inLane = -1
+	}
+	if l.overflowed == 0 {
+		l.overflow = l.free.At(l.total)
+	}
+	// This stops a runaway early. The exact count is taken at the barrier.
+	t.spawned++
+	if l.overflowed++; l.overflowed <= l.room {
+		if e, ok := l.overflow.Next(); ok {
+			return e
+		}
+	}
+	panic(t.world.limitError())
+}
+
+// overLimit returns the system whose spawns pass the entity limit, counting in
+// the fixed order up to and including one task of one job, or nil.
+func (l *lanes) overLimit(p *phase, job, task int) *System {
+	var total int64
+	for _, sys := range p.systems {
+		if sys.job > job || !sys.lane.any.Load() {
+			continue
+		}
+		for i, n := range sys.lane.spawned {
+			if sys.job == job && i > task {
+				break
+			}
+			if total += n; total > l.room {
+				return sys
+			}
+		}
+	}
+	return nil
+}
+
+// resizeLane sizes the system's lanes for later ticks, and returns how many
+// entities it spawned. A tick without spawns leaves the size alone.
+func (sys *System) resizeLane() (spawned int64) {
+	if !sys.lane.any.Load() {
+		return 0
+	}
+	var enough int64 // for no task to have waited
+	for task, n := range sys.lane.spawned {
+		if n > 0 {
+			_, own, total := sys.weights(task)
+			spawned, enough = spawned+n, max(enough, scale(n+1, total, own))
+		}
+	}
+	// Unused ranks leave gaps in the shards, so a few busy tasks among many
+	// idle ones must wait rather than widen every lane.
+	enough = min(enough, 3*spawned)
+	if size := sys.state.Lane; enough > size {
+		sys.state.Lane = enough + enough/4
+	} else {
+		sys.state.Lane = max(size-(size+15)/16, enough+enough/8)
+	}
+	sys.lane.reset()
+	return spawned
+}

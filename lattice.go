@@ -1,0 +1,120 @@
+package shoal
+
+import (
+	"fmt"
+	"iter"
+	"math"
+)
+
+// Cell is a place on a [Lattice]. It can serve as a component and as a key.
+type Cell struct{ X, Y int }
+
+// Lattice is the shape of a grid: cells from (0, 0) up to (Width, Height), with
+// walls or, if Wrap is set, joined into a torus. It is a plain value.
+type Lattice struct {
+	Width, Height int
+	Wrap          bool
+}
+
+// Len returns the number of cells.
+func (l Lattice) Len() int { return l.Width * l.Height }
+
+// Contains reports whether c lies between the edges.
+func (l Lattice) Contains(c Cell) bool {
+	return uint(c.X) < uint(l.Width) && uint(c.Y) < uint(l.Height)
+}
+
+// Index returns c's number, counting row by row. A cell beyond the edges wraps
+// round on a torus, and otherwise panics.
+func (l Lattice) Index(c Cell) int {
+	if !l.Contains(c) {
+		c = l.wrap(c)
+	}
+	return c.Y*l.Width + c.X
+}
+
+// Cell reverses [Lattice.Index].
+func (l Lattice) Cell(index int) Cell { return Cell{index % l.Width, index / l.Width} }
+
+func (l Lattice) wrap(c Cell) Cell {
+	if !l.Wrap {
+		panic(fmt.Sprintf("shoal: cell (%d, %d) is off the %d×%d lattice; check with Contains, or set Wrap",
+			c.X, c.Y, l.Width, l.Height))
+	}
+	return Cell{(c.X%l.Width + l.Width) % l.Width, (c.Y%l.Height + l.Height) % l.Height}
+}
+
+// inside returns c wrapped into the lattice.
+func (l Lattice) inside(c Cell) Cell {
+	if l.Contains(c) {
+		return c
+	}
+	return l.wrap(c)
+}
+
+// reach returns the offsets from a coordinate, within radius, that lead to
+// distinct cells of an axis.
+func (l Lattice) reach(at, size, radius int) (least, most int) {
+	if l.Wrap {
+		return -min(radius, (size-1)/2), min(radius, size/2)
+	}
+	return -min(radius, at), min(radius, size-1-at)
+}
+
+// Moore yields the other cells within a square of this radius round c, each
+// once, row by row. With radius 1 those are the 8 that touch it.
+func (l Lattice) Moore(c Cell, radius int) iter.Seq[Cell] { return l.around(c, radius, false) }
+
+// VonNeumann yields the other cells within so many steps along the axes from c,
+// each once, row by row. With radius 1 those are the 4 that share an edge with it.
+func (l Lattice) VonNeumann(c Cell, radius int) iter.Seq[Cell] { return l.around(c, radius, true) }
+
+func (l Lattice) around(c Cell, radius int, diamond bool) iter.Seq[Cell] {
+	return func(yield func(Cell) bool) {
+		c := l.inside(c)
+		top, bottom := l.reach(c.Y, l.Height, radius)
+		for dy := top; dy <= bottom; dy++ {
+			across := radius
+			if diamond {
+				across -= max(dy, -dy)
+			}
+			left, right := l.reach(c.X, l.Width, across)
+			for dx := left; dx <= right; dx++ {
+				if (dx != 0 || dy != 0) && !yield(l.inside(Cell{c.X + dx, c.Y + dy})) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// RandomCell returns any cell, each equally likely.
+func (l Lattice) RandomCell(r *Rand) Cell { return Cell{r.IntN(l.Width), r.IntN(l.Height)} }
+
+// RandomNeighbour returns one of the cells of Moore(c, 1), each equally likely,
+// or c if it is the only cell.
+func (l Lattice) RandomNeighbour(c Cell, r *Rand) Cell {
+	c = l.inside(c)
+	left, right := l.reach(c.X, l.Width, 1)
+	top, bottom := l.reach(c.Y, l.Height, 1)
+	columns := uint32(right - left + 1)
+	others := int(columns)*(bottom-top+1) - 1
+	if others == 0 {
+		return c
+	}
+	pick := r.IntN(others)
+	if pick >= -top*int(columns)-left {
+		pick++ // skips c itself
+	}
+	return l.inside(Cell{c.X + left + int(uint32(pick)%columns), c.Y + top + int(uint32(pick)/columns)})
+}
+
+// mustSuit panics unless l is a valid shape for h, which has the shape held.
+func (l Lattice) mustSuit(id holdingID, held Lattice) {
+	switch {
+	case l.Width < 1 || l.Height < 1 || l.Width > (math.MaxInt32-1)/l.Height:
+		panic(fmt.Sprintf("shoal: the %v is %d×%d; give it at least one cell, and under 2³¹", id, l.Width, l.Height))
+	case l != held:
+		panic(fmt.Sprintf("shoal: the world has the %v as %+v, not %+v; give this one its own name", id, held, l))
+	}
+}

@@ -1,0 +1,133 @@
+package shoal
+
+import (
+	"sync"
+
+	"github.com/shoal-ecs/shoal/internal/store"
+)
+
+// A world's mode decides what a call on it does. A call takes its shard's lock
+// and then reads the mode, and a change away from direct passes through every
+// shard's lock, so no direct change outlasts its mode. That is why idle
+// goroutines on different shards share nothing that they write.
+const (
+	direct   int32 = iota // idle: changes apply under their shard's lock alone
+	deferred              // locked: changes are recorded under World.mu
+	busy                  // the holder of World.mu has the world to itself
+	refused               // in a tick
+)
+
+const refusal = "shoal: the world was used directly during Run; inside a system use its Task " +
+	"(and Read, Write or Lookup), and from another goroutine use World.Between"
+
+// setMode needs w.mu.
+func (w *World) setMode(mode int32) {
+	old := w.mode.Swap(mode)
+	if (old == refused) != (mode == refused) {
+		w.refusing = mode == refused
+	}
+	if old == direct || mode == busy {
+		for _, sh := range w.store.Shards() {
+			sh.Lock()
+			sh.Unlock() //nolint:staticcheck // waits for a call that saw the old mode
+		}
+	}
+}
+
+// restMode sets the mode that the world has outside ticks. It needs w.mu.
+func (w *World) restMode() {
+	if w.locks > 0 {
+		w.setMode(deferred)
+	} else {
+		w.setMode(direct)
+	}
+}
+
+// enter takes w.mu, unless the world is in a tick.
+func (w *World) enter() {
+	w.mu.Lock()
+	if w.mode.Load() == refused {
+		w.mu.Unlock()
+		panic(refusal)
+	}
+}
+
+// mustBeOutsideTick guards access to memory that the caller synchronises.
+func (w *World) mustBeOutsideTick() {
+	if w.mode.Load() == refused {
+		panic(refusal)
+	}
+}
+
+// lockToRead returns e's shard, locked, or nil if there is none.
+func (w *World) lockToRead(e Entity) *store.Shard {
+	if sh := w.store.ShardOf(e); sh != nil {
+		sh.Lock()
+		if w.mode.Load() < busy {
+			return sh
+		}
+		sh.Unlock()
+	} else if w.mode.Load() < busy {
+		return nil
+	}
+	w.enter()
+	defer w.mu.Unlock()
+	sh := w.store.ShardOf(e)
+	if sh != nil {
+		sh.Lock()
+	}
+	return sh
+}
+
+// alone runs f while nothing else can read or change entities.
+func (w *World) alone(f func() error) error {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	switch {
+	case w.mode.Load() == refused:
+		return errInTick
+	case w.locks > 0:
+		return ErrLocked
+	}
+	w.setMode(busy)
+	defer w.restMode()
+	return f()
+}
+
+// Lock defers all changes to the world until the function it returns is called.
+// Until then readers see the world as it was, and pointers into it stay good.
+//
+// Locks nest, and any number of goroutines may hold them. The deferred changes
+// apply, in call order, when the last lock or query loop ends, so locks that
+// keep overlapping delay them without limit. Unlocking again does nothing.
+func (w *World) Lock() (unlock func()) {
+	w.lock()
+	var once sync.Once
+	return func() { once.Do(w.unlock) }
+}
+
+func (w *World) lock() {
+	w.enter()
+	defer w.mu.Unlock()
+	if w.locks++; w.locks == 1 {
+		w.setMode(deferred)
+	}
+}
+
+func (w *World) unlock() {
+	defer w.deliver()
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.locks--; w.locks > 0 {
+		return
+	}
+	defer w.restMode()
+	if shards, _ := w.prepare(&w.pending); len(shards) > 0 {
+		w.setMode(busy)
+		w.reserved = 0
+		for _, number := range shards {
+			w.pending.recorders[0].applyShard(w, number)
+		}
+		w.conclude(&w.pending)
+	}
+}

@@ -1,0 +1,81 @@
+package shoal
+
+import (
+	"iter"
+	"slices"
+	"sync"
+
+	"github.com/shoal-ecs/shoal/internal/store"
+)
+
+// Query is the entities that match some terms, now and later. Make it once and
+// keep it. It is safe for concurrent use.
+//
+// A loop over a query holds a [World.Lock] until it ends in any way, so changes
+// made in it are deferred. Loops nest.
+type Query struct {
+	world *World
+
+	mu        sync.Mutex
+	selection selection
+}
+
+// Query returns the query for the entities that match all the terms.
+func (w *World) Query(terms ...Term) *Query {
+	q := &Query{world: w}
+	q.selection.add(w, terms)
+	return q
+}
+
+// tables needs a world that cannot change.
+func (q *Query) tables() []*store.Table {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	return q.selection.refresh(q.world.store)
+}
+
+// Chunks yields the matching entities a run at a time; see [Component.In].
+func (q *Query) Chunks() iter.Seq[Chunk] {
+	return func(yield func(Chunk) bool) { q.each(yield) }
+}
+
+func (q *Query) each(yield func(Chunk) bool) {
+	q.world.lock()
+	defer q.world.unlock()
+	for _, t := range q.tables() {
+		if len(t.Entities) > 0 && !yield(Chunk{q.world, t}) {
+			return
+		}
+	}
+}
+
+// Entities yields the matching entities, in the order of [Query.Chunks].
+func (q *Query) Entities() iter.Seq[Entity] {
+	return func(yield func(Entity) bool) {
+		for c := range q.Chunks() {
+			for _, e := range c.table.Entities {
+				if !yield(e) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// Count returns the number of matching entities.
+func (q *Query) Count() (total int) {
+	for c := range q.Chunks() {
+		total += len(c.table.Entities)
+	}
+	return total
+}
+
+// Chunk is a run of entities that have the same components. It and its slices
+// are good until the query loop ends, and are plain memory.
+type Chunk struct {
+	world *World
+	table *store.Table
+}
+
+// Entities returns the chunk's entities. Do not write to the slice.
+func (c Chunk) Entities() []Entity { return slices.Clip(c.table.Entities) }

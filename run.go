@@ -1,0 +1,125 @@
+package shoal
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/shoal-ecs/shoal/scheduler"
+)
+
+// Forever is the number of ticks for a [Schedule.Run] that only ends by its
+// context or by a system.
+const Forever = -1
+
+// A stage is what the driver of a Run is busy with.
+type stage uint8
+
+const (
+	stageBetween stage = iota
+	stageSystems
+	stageBarrier
+)
+
+// Run runs so many ticks, or [Forever]. No goroutine outlives it. It returns
+// the context's error if that ends first, which it checks between ticks.
+//
+// A system's error or panic ends Run with an error that names the system and
+// the tick, and wraps the cause. All earlier tasks complete, so it is the first
+// failure in the fixed order. The tick does not count, and the commands since
+// the last barrier are dropped, but writes to columns stay: the world is valid
+// and can run again, though no longer reproducibly.
+func (s *Schedule) Run(ctx context.Context, ticks int) error {
+	if ticks < Forever {
+		return fmt.Errorf("shoal: Run for %d ticks; give 0 or more, or shoal.Forever", ticks)
+	}
+	w := s.world
+	if err := w.beginRun(ctx); err != nil {
+		return err
+	}
+	s.running.Store(true)
+	s.ctx, s.ticks, s.stage, s.hasTurn = ctx, ticks, stageBetween, true
+	for _, p := range s.phases {
+		p.compile()
+	}
+	err := s.pool.Run(s.drive)
+	if s.stage != stageBetween {
+		err = s.abort(err)
+	}
+	s.ctx = nil
+	s.running.Store(false)
+	w.endRun(s.hasTurn)
+	return err
+}
+
+func (s *Schedule) runTicks() error {
+	w := s.world
+	for left := s.ticks; left != 0; left = max(left-1, Forever) {
+		if err := s.ctx.Err(); err != nil {
+			return err
+		}
+		for _, p := range s.phases {
+			if err := s.runPhase(p); err != nil {
+				return err
+			}
+		}
+		s.stage = stageBetween
+		w.tick.Inc()
+		if w.waiting.Load() > 0 {
+			if err := s.yieldTurn(); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// errPastLimit stands for ErrLimit until abort has found the system to blame.
+var errPastLimit = errors.New("past the limit")
+
+func (s *Schedule) runPhase(p *phase) error {
+	w := s.world
+	s.current, s.stage = p, stageSystems
+	s.lanes.open(p)
+	if err := s.pool.Do(p.plan); err != nil {
+		return err
+	}
+	if !s.journal.used() {
+		return nil
+	}
+	if w.limit > 0 && s.lanes.overLimit(p, len(p.jobs), 0) != nil {
+		return errPastLimit
+	}
+	for _, sys := range p.systems {
+		w.admit(int(sys.resizeLane()))
+	}
+	s.stage = stageBarrier
+	return s.pool.Do(p.barrier)
+}
+
+// abort drops what the failed phase recorded, and returns the error for Run.
+func (s *Schedule) abort(err error) error {
+	w, p := s.world, s.current
+	job, task := len(p.jobs), 0
+	failure, failed := errors.AsType[*scheduler.Failure](err)
+	if failed {
+		job, task, err = failure.Job, failure.Task, failure.Err
+	}
+	where := "the barrier"
+	if s.stage == stageSystems {
+		culprit := s.lanes.overLimit(p, job, task)
+		if culprit != nil {
+			err = w.limitError()
+		} else {
+			culprit = p.owners[job]
+		}
+		where = fmt.Sprintf("system %q", culprit.name)
+	}
+	for _, sys := range p.systems {
+		sys.lane.reset()
+	}
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.discard(&s.journal)
+	return fmt.Errorf("shoal: %s failed in tick %d: %w", where, w.Tick(), err)
+}

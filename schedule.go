@@ -1,0 +1,193 @@
+package shoal
+
+import (
+	"context"
+	"fmt"
+	"runtime"
+
+	"go.uber.org/atomic"
+
+	"github.com/shoal-ecs/shoal/scheduler"
+)
+
+// Schedule is a list of systems and barriers that runs on a world. One
+// goroutine at a time may use it.
+type Schedule struct {
+	world   *World
+	workers int
+	names   map[string]bool
+	phases  []*phase
+	open    bool              // the last phase takes more systems
+	entered map[*holding]bool // the contests entered so far: true until a reader settles one
+
+	pool    *scheduler.Pool
+	tasks   []*Task // by worker
+	journal journal
+	running atomic.Bool
+
+	// The state of a Run, which its driver owns.
+	ctx     context.Context
+	ticks   int
+	drive   func() error // s.runTicks, bound once so that Run does not allocate
+	current *phase
+	stage   stage
+	hasTurn bool
+	lanes   lanes
+}
+
+// ScheduleOption configures a [NewSchedule].
+type ScheduleOption struct{ apply func(*Schedule) }
+
+// Workers sets how many workers run the schedule. The default, and the meaning
+// of 0, is GOMAXPROCS. The number never changes a result.
+func Workers(n int) ScheduleOption {
+	if n < 0 {
+		panic(fmt.Sprintf("shoal: Workers(%d); give at least 1, or 0 for the default", n))
+	}
+	return ScheduleOption{func(s *Schedule) { s.workers = n }}
+}
+
+// NewSchedule returns an empty schedule for w.
+func NewSchedule(w *World, options ...ScheduleOption) *Schedule {
+	s := &Schedule{world: w, names: map[string]bool{}, entered: map[*holding]bool{}}
+	for _, o := range options {
+		o.apply(s)
+	}
+	if s.workers == 0 {
+		s.workers = runtime.GOMAXPROCS(0)
+	}
+	s.pool, s.drive = scheduler.NewPool(s.workers), s.runTicks
+	s.journal.grow(s.workers)
+	for _, r := range s.journal.recorders {
+		s.tasks = append(s.tasks, &Task{recorder: r, world: w})
+	}
+	return s
+}
+
+// Add appends a system. It calls setup once, now: what that asks for is the
+// system's query and access set, and it must give the system one body.
+//
+// The name must be unique in the schedule. It keys the system's random streams,
+// so renaming a system changes its draws. Add panics, with advice, on a system
+// that could race with itself.
+func (s *Schedule) Add(name string, setup func(sys *System)) {
+	s.mustRest("Add")
+	if s.names[name] {
+		panic(fmt.Sprintf("shoal: the schedule has a system %q already; give each its own name", name))
+	}
+	sys := &System{schedule: s, world: s.world, name: name, settingUp: true}
+	setup(sys)
+	sys.finishSetup()
+	s.names[name] = true
+	for _, f := range sys.accepted {
+		f()
+	}
+	sys.state = s.world.systemState(name)
+	if !s.open || sys.exclusive {
+		s.phases = append(s.phases, &phase{schedule: s})
+	}
+	s.open = !sys.exclusive
+	s.phases[len(s.phases)-1].add(sys)
+}
+
+// Barrier makes the commands of the systems added so far apply before the next
+// system starts. Every tick ends with a barrier.
+func (s *Schedule) Barrier() {
+	s.mustRest("Barrier")
+	s.open = false
+}
+
+func (s *Schedule) mustRest(call string) {
+	if s.running.Load() {
+		panic("shoal: " + call + " on a schedule that is running; let Run return first")
+	}
+}
+
+// A phase is the systems between two barriers. It belongs to its schedule's driver.
+type phase struct {
+	schedule *Schedule
+	systems  []*System
+	jobs     []scheduler.Job
+	owners   []*System       // of each job
+	plan     *scheduler.Plan // nil after a change
+	barrier  *scheduler.Plan
+}
+
+func (p *phase) add(sys *System) {
+	body := scheduler.Job{Reads: sys.reads, Writes: sys.writes, Start: sys.start, Run: sys.runTask}
+	p.addJobs(sys, sys.before...)
+	sys.job = len(p.jobs)
+	p.addJobs(sys, body)
+	p.addJobs(sys, sys.after...)
+	p.systems, p.plan = append(p.systems, sys), nil
+}
+
+func (p *phase) addJobs(sys *System, jobs ...scheduler.Job) {
+	for _, job := range jobs {
+		job.Name = sys.name
+		p.jobs, p.owners = append(p.jobs, job), append(p.owners, sys)
+	}
+}
+
+// compile makes the phase's plans, if need be.
+func (p *phase) compile() {
+	if p.plan != nil {
+		return
+	}
+	s := p.schedule
+	var shards []int
+	p.plan = scheduler.NewPlan(p.jobs)
+	p.barrier = scheduler.NewPlan([]scheduler.Job{{
+		Name: "barrier",
+		Start: func() (tasks, size int) {
+			shards, size = s.world.prepare(&s.journal)
+			return len(shards), size
+		},
+		Run: func(w *scheduler.Worker, task int) error {
+			s.journal.recorders[w.Index()].applyShard(s.world, shards[task])
+			return nil
+		},
+		Writes: []int{0},
+	}, {
+		Name:   "barrier",
+		Start:  s.concludeBarrier,
+		Writes: []int{0},
+	}})
+}
+
+// concludeBarrier is a job so that a panic in the user's code becomes Run's error.
+func (s *Schedule) concludeBarrier() (tasks, size int) {
+	w := s.world
+	w.mu.Lock()
+	w.conclude(&s.journal)
+	w.mu.Unlock()
+	if w.notices.owed.Load() {
+		err := w.whileOpen(func() error {
+			w.deliver()
+			return nil
+		})
+		if err != nil {
+			panic(err)
+		}
+	}
+	return 0, 0
+}
+
+// systemState is what a world remembers of a system, by name, because it
+// decides later results. During a tick it belongs to that system.
+type systemState struct {
+	// Lane is how many handles to set aside for its spawns; see lanes.
+	Lane int64
+}
+
+func (w *World) systemState(name string) *systemState {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.systems == nil {
+		w.systems = map[string]*systemState{}
+	}
+	if w.systems[name] == nil {
+		w.systems[name] = new(systemState)
+	}
+	return w.systems[name]
+}

@@ -1,0 +1,143 @@
+package shoal
+
+import (
+	"fmt"
+	"iter"
+
+	"github.com/shoal-ecs/shoal/internal/store"
+	"github.com/shoal-ecs/shoal/scheduler"
+	"github.com/shoal-ecs/shoal/shard"
+)
+
+// Task is one call of a system's body. As [Commands] it defers changes to the
+// next barrier, where they apply by system, then chunk, then call.
+//
+// A Task belongs to the goroutine of that call, and must not be kept past it.
+type Task struct {
+	*recorder
+	world  *World
+	sys    *System // nil outside a call
+	worker *scheduler.Worker
+	number int
+	span
+	seen int // see alive
+
+	lane    shard.Cursor
+	inLane  int64 // handles left in it
+	spawned int64
+
+	_ [64]byte // keeps workers off each other's cache lines
+}
+
+// Entities returns the task's entities. Do not write to the slice.
+func (t *Task) Entities() []Entity {
+	t.mustHaveChunk()
+	return t.table.Entities[t.from:t.to:t.to]
+}
+
+// Chunks lets a [System.Once] task loop over the entities that its system's
+// [Read], [Write] and [System.Where] match. It yields the task itself, set to
+// each chunk in turn.
+func (t *Task) Chunks() iter.Seq[*Task] {
+	return func(yield func(*Task) bool) { t.eachChunk(yield) }
+}
+
+func (t *Task) eachChunk(yield func(*Task) bool) {
+	sys := t.system()
+	if sys.kind != kindOnce || len(sys.columns) == 0 && !sys.filtered {
+		sys.refuse("calls Task.Chunks, which is for a Once system with a Read, Write or Where")
+	}
+	defer func(outer span) { t.span = outer }(t.span)
+	for _, t.span = range sys.chunks {
+		if !yield(t) {
+			return
+		}
+	}
+}
+
+// Tick returns the number of ticks completed before this one.
+func (t *Task) Tick() uint64 { return t.system().world.Tick() }
+
+// Spawn makes an entity without components. Like every spawn in a task, it
+// returns the final handle, which is the same on any number of workers. For
+// that it may wait for earlier tasks, so hold no lock of your own across it.
+func (t *Task) Spawn() Entity { return spawn(t.world, t, nil, &struct{}{}) }
+
+// Despawn ends e's life at the next barrier, if it is alive then.
+func (t *Task) Despawn(e Entity) {
+	t.system()
+	t.record(command{entity: e, action: newAction(opDespawn, 0)})
+}
+
+// SetName is [World.SetName], at the next barrier.
+func (t *Task) SetName(e Entity, name string) {
+	t.system()
+	t.record(nameCommand(e, name))
+}
+
+// system returns the task's system, and panics if the task's call is over.
+func (t *Task) system() *System {
+	if t.sys == nil {
+		t.panicKept()
+	}
+	return t.sys
+}
+
+func (t *Task) panicKept() {
+	panic("shoal: a Task was used after its call returned; use the one that the body is given")
+}
+
+// mustServe panics unless the task is live and works on w.
+func (t *Task) mustServe(w *World) {
+	if t.sys == nil || t.world != w {
+		t.system()
+		t.world.mustOwn(w, "Commands")
+	}
+}
+
+// mustBelongTo panics unless the task is one of sys, which asked for the thing in use.
+func (t *Task) mustBelongTo(sys *System) {
+	if t.sys != sys || sys == nil {
+		t.panicUndeclared(sys)
+	}
+}
+
+func (t *Task) panicUndeclared(owner *System) {
+	what := "a zero value"
+	if owner != nil {
+		what = fmt.Sprintf("what system %q asked for", owner.name)
+	}
+	t.system().refuse("uses %s; each system asks for its own access in its set-up", what)
+}
+
+func (t *Task) mustHaveChunk() {
+	if t.table == nil {
+		t.system().refuse("has no chunk of entities here; use Each, or in Once loop over Task.Chunks")
+	}
+}
+
+func (t *Task) column(sys *System, typ *store.Type) store.Value {
+	t.mustBelongTo(sys)
+	t.mustHaveChunk()
+	return t.table.Column(typ)
+}
+
+// alive is World.Alive. A body mostly asks about its own entities, in order, and
+// finding one there saves a cache miss on its slot.
+func (t *Task) alive(e Entity) bool {
+	if t.table != nil {
+		for own := t.table.Entities[t.from:t.to]; t.seen < len(own); t.seen++ {
+			if own[t.seen] == e {
+				return true
+			}
+		}
+	}
+	return t.world.Alive(e)
+}
+
+func (t *Task) end() {
+	if t.spawned > 0 {
+		t.sys.lane.record(t.number, t.spawned)
+	}
+	t.sys, t.table, t.seen, t.spawned, t.inLane = nil, nil, 0, 0, 0
+}

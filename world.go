@@ -1,0 +1,160 @@
+package shoal
+
+import (
+	"errors"
+	"fmt"
+	"sync"
+
+	"go.uber.org/atomic"
+
+	"github.com/shoal-ecs/shoal/entity"
+	"github.com/shoal-ecs/shoal/internal/store"
+	"github.com/shoal-ecs/shoal/shard"
+)
+
+// Entity is a handle to an entity: eight bytes, comparable, and good as a map
+// key. The zero value is never alive, and no handle is issued twice.
+type Entity = entity.ID
+
+// EntityFromBits reverses the handle's Bits method. Any bits are safe to use.
+func EntityFromBits(bits uint64) Entity { return entity.FromBits(bits) }
+
+var (
+	// ErrLimit says that a spawn would pass the world's [Limit], or that the
+	// 2³² indices have run out.
+	ErrLimit = errors.New("entity limit reached")
+	// ErrLocked says that a call needs a world on which no lock or query loop is open.
+	ErrLocked = errors.New("the world is locked; release every Lock and leave every query loop first")
+	// ErrRunning says that a call cannot be made while a schedule runs on the world.
+	ErrRunning = errors.New("a schedule is running on the world")
+)
+
+// World holds entities, their components, and the state that systems share. It
+// is safe for concurrent use, within the rules in the package documentation.
+type World struct {
+	store  *store.Store
+	seed   uint64
+	limit  int64       // 0 for none
+	report func(error) // see Strict
+
+	mode atomic.Int32
+	// refusing repeats mode == refused as a plain flag for Ref, whose callers
+	// already keep clear of anything that changes it.
+	refusing bool
+	tick     atomic.Uint64
+	running  atomic.Bool
+	turn     chan struct{} // holds a token while a tick or a Between function runs
+	waiting  atomic.Int32  // callers of Between
+
+	_          [64]byte     // keeps what is written often away from what is read often
+	population atomic.Int64 // live and pending entities; kept only under a limit
+
+	// mu guards the rest, and every change of mode. It is taken before any
+	// shard's lock, and never held while a user's callback runs.
+	mu       sync.Mutex
+	locks    int
+	epoch    uint64 // changes whenever a schedule may find other rows than before
+	pending  journal
+	free     shard.FreeSet // frozen while there are deferred spawns
+	cursor   shard.Cursor  // for spawns under a lock
+	reserved int           // how many of those there are
+	applied  int64         // beside those that shards count
+	skipped  int64
+	names    names
+	notices  notices
+	holdings holdings
+	systems  map[string]*systemState
+}
+
+// WorldOption configures a [NewWorld].
+type WorldOption struct{ apply func(*World) }
+
+// Seed sets the seed of the world's random streams. The default is 0.
+func Seed(seed uint64) WorldOption {
+	return WorldOption{func(w *World) { w.seed = seed }}
+}
+
+// Limit caps the number of entities, so that a runaway population is a clear
+// error. A deferred spawn counts at once, and a deferred despawn only when it
+// applies. Past the limit, a spawn on the world panics with [ErrLimit], and
+// [Schedule.Run] returns it.
+func Limit(entities int) WorldOption {
+	if entities < 1 {
+		panic(fmt.Sprintf("shoal: Limit(%d); give at least 1, or leave the option out", entities))
+	}
+	return WorldOption{func(w *World) { w.limit = int64(entities) }}
+}
+
+// Strict has the world call report for each change that does nothing: one to a
+// stale entity, the removal of what is absent, or a name that is taken. The
+// calls come in the fixed order, after the changes apply. A panic in report
+// ends a [Schedule.Run].
+func Strict(report func(error)) WorldOption {
+	return WorldOption{func(w *World) { w.report = report }}
+}
+
+// NewWorld returns an empty world.
+func NewWorld(options ...WorldOption) *World {
+	w := &World{store: store.New(), turn: make(chan struct{}, 1)}
+	w.pending.grow(1)
+	for _, o := range options {
+		o.apply(w)
+	}
+	return w
+}
+
+// Alive reports whether e is the handle of a live entity. It takes no lock and
+// never waits, and is safe from any goroutine at any time.
+func (w *World) Alive(e Entity) bool {
+	sh := w.store.ShardOf(e)
+	return sh != nil && sh.Alive(e)
+}
+
+// Len returns the number of live entities. It is safe from any goroutine at any
+// time; changes made during the call may or may not be counted.
+func (w *World) Len() int { return w.store.Len() }
+
+// Tick returns the number of ticks completed. It is safe from any goroutine at any time.
+func (w *World) Tick() uint64 { return w.tick.Load() }
+
+// admit counts n more entities against the limit, and reports whether they fit.
+func (w *World) admit(n int) bool {
+	for w.limit > 0 {
+		now := w.population.Load()
+		if int64(n) > w.limit-now {
+			return false
+		}
+		if w.population.CompareAndSwap(now, now+int64(n)) {
+			break
+		}
+	}
+	return true
+}
+
+// dismiss takes n entities off the count against the limit.
+func (w *World) dismiss(n int) {
+	if w.limit > 0 {
+		w.population.Sub(int64(n))
+	}
+}
+
+func (w *World) limitError() error {
+	if w.limit == 0 {
+		return fmt.Errorf("%w: every index is in use", ErrLimit)
+	}
+	return fmt.Errorf("%w: the world may hold %d; spawn fewer, or raise shoal.Limit", ErrLimit, w.limit)
+}
+
+// mustOwn panics unless something was made for this world.
+func (w *World) mustOwn(owner *World, what string) {
+	if owner != w {
+		panicForeign(owner == nil || w == nil, what)
+	}
+}
+
+func panicForeign(zero bool, what string) {
+	if zero {
+		panic("shoal: use of a zero value with a " + what + "; get it from its constructor")
+	}
+	panic("shoal: a " + what + " of one world was used with another; make one for each world")
+}
