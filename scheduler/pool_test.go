@@ -1,0 +1,120 @@
+package scheduler_test
+
+import (
+	"errors"
+	"fmt"
+	"runtime"
+	"sync"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"go.uber.org/atomic"
+	"go.uber.org/goleak"
+
+	"github.com/shoal-ecs/shoal/scheduler"
+)
+
+var errBoom = errors.New("boom")
+
+func newJob(tasks int, run func(w *scheduler.Worker, task int) error, writes ...int) scheduler.Job {
+	return scheduler.Job{Writes: writes, Start: func() (int, int) { return tasks, tasks }, Run: run}
+}
+
+func do(p *scheduler.Pool, jobs ...scheduler.Job) error {
+	return p.Run(func() error { return p.Do(scheduler.NewPlan(jobs)) })
+}
+
+func onPools(t *testing.T, test func(t *testing.T, p *scheduler.Pool)) {
+	for _, workers := range []int{1, 2, 64} {
+		t.Run(fmt.Sprint(workers, " workers"), func(t *testing.T) {
+			defer goleak.VerifyNone(t, goleak.IgnoreCurrent())
+			test(t, scheduler.NewPool(workers))
+		})
+	}
+}
+
+func TestJobWaitsForThoseItConflictsWith(t *testing.T) {
+	onPools(t, func(t *testing.T, p *scheduler.Pool) {
+		const jobs, tasks, rounds = 70, 10, 5 // more jobs than one word of the ready set
+		var done atomic.Int32
+		var chain []scheduler.Job
+		for job := range jobs {
+			chain = append(chain, newJob(tasks, func(*scheduler.Worker, int) error {
+				assert.EqualValues(t, job, (done.Inc()-1)/tasks%jobs)
+				return nil
+			}, 0), newJob(0, nil, 0))
+		}
+		plan := scheduler.NewPlan(chain)
+		require.NoError(t, p.Run(func() error {
+			for round := range rounds {
+				if err := p.Do(plan); err != nil {
+					return err
+				}
+				assert.EqualValues(t, (round+1)*jobs*tasks, done.Load())
+			}
+			return nil
+		}))
+	})
+}
+
+func TestTasksOfOneJobRunInParallel(t *testing.T) {
+	var met sync.WaitGroup // hangs the test unless all run at once
+	met.Add(4)
+	var indices [4]int
+	require.NoError(t, do(scheduler.NewPool(4), newJob(4, func(w *scheduler.Worker, task int) error {
+		indices[task] = w.Index()
+		met.Done()
+		met.Wait()
+		return nil
+	})))
+	assert.ElementsMatch(t, []int{0, 1, 2, 3}, indices)
+}
+
+func TestWaitPutsTasksInTheFixedOrder(t *testing.T) {
+	onPools(t, func(t *testing.T, p *scheduler.Pool) {
+		next, order := 0, uint64(0) // guarded by Wait alone
+		job := func(first int, writes ...int) scheduler.Job {
+			return newJob(50, func(w *scheduler.Worker, task int) error {
+				assert.True(t, w.Wait())
+				assert.Equal(t, first+task, next)
+				assert.GreaterOrEqual(t, w.Order(), order)
+				next, order = next+1, w.Order()
+				return nil
+			}, writes...)
+		}
+		// The last job's waiters must not starve the second, which is blocked at first.
+		require.NoError(t, do(p, job(0, 1), job(50, 1), job(100)))
+		assert.Equal(t, 150, next)
+	})
+}
+
+func TestEarliestFailureWinsEvenIfItComesLast(t *testing.T) {
+	later := make(chan struct{})
+	err := do(scheduler.NewPool(3),
+		newJob(1, func(*scheduler.Worker, int) error { <-later; return errBoom }),
+		newJob(1, func(*scheduler.Worker, int) error { defer close(later); panic("later") }),
+		newJob(1, func(w *scheduler.Worker, _ int) error { assert.False(t, w.Wait()); return nil }))
+	assert.Equal(t, &scheduler.Failure{Job: 0, Task: 0, Err: errBoom}, err)
+	assert.ErrorIs(t, err, errBoom)
+}
+
+func TestPoolOutlivesEveryKindOfFailure(t *testing.T) {
+	onPools(t, func(t *testing.T, p *scheduler.Pool) {
+		for text, fail := range map[string]func(){"panic: boom": func() { panic("boom") }, "Goexit": runtime.Goexit} {
+			for task, bad := range map[int]scheduler.Job{
+				-1: {Start: func() (int, int) { fail(); return 0, 0 }},
+				0:  newJob(20, func(*scheduler.Worker, int) error { fail(); return nil }),
+			} {
+				var done atomic.Int32
+				count := newJob(30, func(*scheduler.Worker, int) error { done.Inc(); return nil })
+				var failure *scheduler.Failure
+				require.ErrorAs(t, do(p, count, bad), &failure)
+				assert.Equal(t, []int{1, task}, []int{failure.Job, failure.Task})
+				assert.ErrorContains(t, failure, text)
+				require.NoError(t, do(p, count))
+				assert.EqualValues(t, 60, done.Load())
+			}
+		}
+	})
+}
