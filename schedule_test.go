@@ -1,0 +1,157 @@
+package shoal_test
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"go.uber.org/goleak"
+
+	"github.com/shoal-ecs/shoal"
+	"github.com/shoal-ecs/shoal/shard"
+)
+
+func TestSystemsWithoutConflictRunSideBySide(t *testing.T) {
+	s := newFixture(t).schedule(2)
+	meet := make(chan struct{}) // hangs the test unless both run at once
+	s.Add("a", func(sys *shoal.System) {
+		shoal.Read[Health](sys)
+		shoal.Write[Position](sys)
+		once(func(*shoal.Task) { meet <- struct{}{} })(sys)
+	})
+	s.Add("b", func(sys *shoal.System) {
+		shoal.Read[Health](sys)
+		shoal.Write[Velocity](sys)
+		once(func(*shoal.Task) { <-meet })(sys)
+	})
+	runTicks(t, s, 1)
+}
+
+func TestConflictingSystemsRunInTheOrderAdded(t *testing.T) {
+	onWorkers(t, func(t *testing.T, workers int) {
+		f := newFixture(t)
+		all := f.populate(400)
+		for _, e := range all {
+			f.pos.Set(f.World, e, Position{})
+		}
+		s := f.schedule(workers)
+		change := func(name string, next func(Health) Health) {
+			s.Add(name, func(sys *shoal.System) {
+				health := shoal.Write[Health](sys)
+				sys.ChunkSize(8)
+				eachEntity(sys, func(task *shoal.Task, row int, _ shoal.Entity) { health.In(task)[row] = next(health.In(task)[row]) })
+			})
+		}
+		change("double", func(h Health) Health { return 2 * h })
+		change("add", func(h Health) Health { return h + 1 })
+		s.Add("mirror", func(sys *shoal.System) {
+			pos, health := shoal.Write[Position](sys), shoal.Lookup[Health](sys)
+			eachEntity(sys, func(task *shoal.Task, row int, e shoal.Entity) {
+				pos.In(task)[row].X = float64(*health.Ref(all[400-e.Index()]))
+			})
+		})
+		change("clear", func(Health) Health { return 0 })
+		runTicks(t, s, 1)
+		for i, e := range all {
+			require.Equal(t, float64(2*(399-i)+1), valueOf(t, f.pos, e).X)
+		}
+	})
+}
+
+// An ending is all that a run of churn leaves to compare.
+type ending struct {
+	digest uint64
+	order  []shoal.Entity
+	stats  shoal.Stats
+}
+
+// churn runs births, deaths and moves between tables, in bursts that outgrow the lanes.
+func churn(t *testing.T, workers int, watched bool) ending {
+	f := newFixture(t, shoal.Seed(5))
+	f.populate(shard.Size - 100)
+	s := f.schedule(workers)
+	for _, name := range []string{"breed", "bud"} {
+		if watched {
+			s.Add("watch "+name, func(sys *shoal.System) {
+				shoal.Read[Health](sys)
+				shoal.NewResource[Position](f.World).Read(sys)
+				sys.Each(idleBody)
+			})
+		}
+		s.Add(name, func(sys *shoal.System) {
+			sys.Where(f.health)
+			eachEntity(sys, func(task *shoal.Task, _ int, e shoal.Entity) {
+				rng := task.Rand(e, 0)
+				switch draw := rng.IntN(200); {
+				case draw < 2:
+					task.Despawn(e)
+				case draw < 4:
+					f.pos.Set(task, e, Position{X: rng.Float64()})
+				case draw < 5+int(task.Tick()%2)*6:
+					f.frozen.Set(task, f.health.Spawn(task, Health(e.Index())), Frozen{})
+				}
+			})
+		})
+	}
+	runTicks(t, s, 4)
+	return ending{digestOf(t, f.World), slices.Collect(f.Query().Entities()), f.Stats()}
+}
+
+func TestResultDependsOnNeitherWorkersNorReaders(t *testing.T) {
+	want := sameOnAnyWorkers(t, func(workers int) ending { return churn(t, workers, false) })
+	assert.Greater(t, len(want.order), shard.Size, "spawns in tasks must have added a shard")
+	assert.Equal(t, want, churn(t, 3, true))
+}
+
+func TestSpawnsThatWaitGetTheSameHandlesOnAnyWorkers(t *testing.T) {
+	handles := sameOnAnyWorkers(t, func(workers int) []shoal.Entity {
+		f := newFixture(t)
+		var born [3][100][]shoal.Entity
+		s := f.schedule(workers)
+		for system := range born {
+			s.Add(fmt.Sprint(system), func(sys *shoal.System) {
+				eachIndex(sys, 100, func(task *shoal.Task, i int) error {
+					rng := task.RandAt(i, 0)
+					for range rng.IntN(2 + 2*int(task.Tick())) {
+						born[system][i] = append(born[system][i], task.Spawn())
+					}
+					return nil
+				})
+			})
+		}
+		runTicks(t, s, 3)
+		all := slices.Concat(slices.Concat(born[0][:], born[1][:], born[2][:])...)
+		require.Len(t, all, f.Len())
+		require.False(t, slices.ContainsFunc(all, func(e shoal.Entity) bool { return !f.Alive(e) }))
+		return all
+	})
+	distinct := map[shoal.Entity]bool{}
+	for _, e := range handles {
+		distinct[e] = true
+	}
+	assert.Len(t, distinct, len(handles))
+}
+
+func TestCancellingEndsRunBetweenTicks(t *testing.T) {
+	defer goleak.VerifyNone(t, goleak.IgnoreCurrent())
+	f := newFixture(t)
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	s := f.schedule(8)
+	s.Add("cancel", func(sys *shoal.System) {
+		eachIndex(sys, 50, func(task *shoal.Task, _ int) error {
+			if task.Tick() == 2 {
+				cancel()
+			}
+			return nil
+		})
+	})
+	s.Barrier()
+	s.Add("spawn", once(func(task *shoal.Task) { task.Spawn() }))
+	assert.ErrorIs(t, s.Run(ctx, shoal.Forever), context.Canceled)
+	assert.Equal(t, uint64(3), f.Tick())
+	assert.Equal(t, 3, f.Len())
+}
