@@ -1,0 +1,112 @@
+package shoal_test
+
+import (
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/shoal-ecs/shoal"
+)
+
+func TestUpdateSeesTheNeighboursFromBefore(t *testing.T) {
+	onWorkers(t, func(t *testing.T, workers int) {
+		f := newFixture(t)
+		grid := shoal.NewGrid[int](f.World, "heat", shoal.Lattice{Width: 30, Height: 20, Wrap: true})
+		want := make([]int, grid.Len())
+		for i := range want {
+			grid.Cells()[i] = i
+			c := grid.Cell(i)
+			want[grid.Index(shoal.Cell{X: c.X + 3, Y: c.Y + 3})] = i + 3
+		}
+		s := f.schedule(workers)
+		s.Add("drift", func(sys *shoal.System) {
+			old := grid.Read(sys)
+			grid.Update(sys, func(_ *shoal.Task, first int, cells []int) error {
+				for i := range cells {
+					c := grid.Cell(first + i)
+					cells[i] = old.At(shoal.Cell{X: c.X - 1, Y: c.Y - 1})
+				}
+				return nil
+			})
+		})
+		s.Add("warm", func(sys *shoal.System) {
+			grid.Update(sys, func(_ *shoal.Task, _ int, cells []int) error {
+				for i := range cells {
+					cells[i]++
+				}
+				return nil
+			})
+		})
+		runTicks(t, s, 3)
+		assert.Equal(t, want, grid.Cells())
+	})
+}
+
+func TestLastGridWriteWinsWhenItsSystemEnds(t *testing.T) {
+	onWorkers(t, func(t *testing.T, workers int) {
+		f := newFixture(t)
+		grid := shoal.NewGrid[int](f.World, "marks", shoal.Lattice{Width: 2, Height: 2})
+		var seen []int
+		s := f.schedule(workers)
+		s.Add("mark", func(sys *shoal.System) {
+			old, marks := grid.Read(sys), grid.Write(sys)
+			eachIndex(sys, 300, func(task *shoal.Task, i int) error {
+				marks.Set(task, grid.Cell(i%3), i)
+				assert.Zero(t, old.At(grid.Cell(i%3)))
+				return nil
+			})
+		})
+		s.Add("look", func(sys *shoal.System) {
+			marks := grid.Read(sys)
+			once(func(*shoal.Task) { seen = slices.Clone(marks.Cells()) })(sys)
+		})
+		runTicks(t, s, 1)
+		assert.Equal(t, []int{297, 298, 299, 0}, seen)
+	})
+}
+
+func TestGridIsKnownByItsName(t *testing.T) {
+	w, shape := shoal.NewWorld(), shoal.Lattice{Width: 2, Height: 1}
+	shoal.NewGrid[int](w, "g", shape).Cells()[1] = 5
+	assert.Equal(t, []int{0, 5}, shoal.NewGrid[int](w, "g", shape).Cells())
+	assert.ErrorContains(t, panicOf(func() { shoal.NewGrid[bool](w, "g", shape) }), "another type")
+	assert.ErrorContains(t, panicOf(func() { shoal.NewGrid[int](w, "g", shoal.Lattice{Width: 1, Height: 2}) }), "its own name")
+	assert.ErrorContains(t, panicOf(func() { shoal.NewGrid[int](w, "h", shoal.Lattice{}) }), "at least one cell")
+}
+
+func TestOccupantsAreListedInTheFixedOrder(t *testing.T) {
+	sameOnAnyWorkers(t, func(workers int) uint64 {
+		f := newFixture(t)
+		all := f.populate(5000)
+		lists := shoal.NewOccupants(f.World, "crowd", shoal.Lattice{Width: 9, Height: 7})
+		assert.Empty(t, lists.At(shoal.Cell{}))
+		before := digestOf(t, f.World)
+		home := func(e shoal.Entity, tick uint64) shoal.Cell { return lists.Cell(int(e.Index()%50) + int(tick)) }
+		got, want := map[shoal.Cell][]shoal.Entity{}, map[shoal.Cell][]shoal.Entity{}
+		s := f.schedule(workers)
+		s.Add("place", func(sys *shoal.System) {
+			writer := lists.Write(sys)
+			eachEntity(sys, func(task *shoal.Task, _ int, e shoal.Entity) { writer.Put(task, e, home(e, task.Tick())) })
+		})
+		s.Add("look", func(sys *shoal.System) {
+			reader := lists.Read(sys)
+			once(func(*shoal.Task) {
+				clear(got)
+				for i := range lists.Len() {
+					if here := reader.At(lists.Cell(i)); len(here) > 0 {
+						got[lists.Cell(i)] = slices.Clone(here)
+					}
+				}
+			})(sys)
+		})
+		runTicks(t, s, 2)
+		for _, e := range all {
+			want[home(e, 1)] = append(want[home(e, 1)], e)
+		}
+		assert.Equal(t, want, got)
+		after := digestOf(t, f.World)
+		assert.NotEqual(t, before, after)
+		return after
+	})
+}
