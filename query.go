@@ -64,8 +64,14 @@ func (q *Query) Entities() iter.Seq[Entity] {
 
 // Count returns the number of matching entities.
 func (q *Query) Count() (total int) {
-	for c := range q.Chunks() {
-		total += len(c.table.Entities)
+	// A loop would lock the world, and so defer other goroutines' changes.
+	w := q.world
+	w.enter()
+	defer w.mu.Unlock()
+	w.setMode(busy)
+	defer w.restMode()
+	for _, t := range q.tables() {
+		total += len(t.Entities)
 	}
 	return total
 }

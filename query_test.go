@@ -1,10 +1,13 @@
 package shoal_test
 
 import (
+	"runtime"
+	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"go.uber.org/atomic"
 
 	"github.com/shoal-ecs/shoal"
 	"github.com/shoal-ecs/shoal/shard"
@@ -61,4 +64,28 @@ func TestChunksAreCappedViewsOfEveryShard(t *testing.T) {
 		seen = append(seen, entities...)
 	}
 	assert.Equal(t, all, seen)
+}
+
+func TestCountLeavesAnIdleWorldIdle(t *testing.T) {
+	f := newFixture(t)
+	q := f.Query(f.health)
+	var counts atomic.Int32
+	var stop atomic.Bool
+	var counter sync.WaitGroup
+	defer counter.Wait()
+	defer stop.Store(true)
+	counter.Go(func() {
+		for !stop.Load() {
+			q.Count()
+			counts.Inc()
+		}
+	})
+	for counts.Load() == 0 {
+		runtime.Gosched()
+	}
+	for range 2000 {
+		e := f.health.Spawn(f.World, 0)
+		require.True(t, f.Alive(e), "the spawn was deferred")
+		f.Despawn(e)
+	}
 }
