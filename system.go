@@ -157,14 +157,14 @@ func (sys *System) finishSetup() {
 // start is the Start of the system's job.
 func (sys *System) start() (tasks, size int) {
 	sys.key = sys.world.streamKey(sys.name)
-	switch {
-	case sys.kind == kindRange:
+	switch sys.kind {
+	case kindRange:
 		sys.rows = max(sys.count(), 0)
 		sys.step = sys.stepFor(sys.rows)
 		if sys.rows > 0 {
 			tasks = (sys.rows-1)/sys.step + 1
 		}
-	case sys.kind == kindEach:
+	case kindEach:
 		sys.cutChunks()
 		tasks = len(sys.chunks)
 	default:
