@@ -1,18 +1,29 @@
-// Package runner gives a model a command line: parameters, progress and output.
 package runner
 
-import "github.com/shoal-ecs/shoal"
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/shoal-ecs/shoal"
+)
 
 // Model describes a simulation whose parameters are the fields of the struct P.
 // A field's tags say how the command line sets it:
 //
 //	Width int `param:"width" min:"1" max:"10000" help:"cells from east to west"`
 //
+// A tagged field is an exported int, float64, string or bool of P itself. Only
+// param is required; min and max are inclusive, and for numbers.
+//
 // A Model is not changed by the runner, and is safe to share.
 type Model[P any] struct {
 	// Name and About are what the command line calls the model, and says of it.
 	Name, About string
-	// Ticks is the default length of a run.
+	// Ticks is the default length of a run, or [shoal.Forever].
 	Ticks int
 	// Defaults are the parameters that nobody sets.
 	Defaults P
@@ -20,8 +31,87 @@ type Model[P any] struct {
 	Sizes map[string]P
 	// Define registers the types on a world, and adds the systems to its schedule.
 	Define func(w *shoal.World, s *shoal.Schedule, p P)
-	// Populate creates the starting state of a world that Define has seen.
+	// Populate creates the starting state of a world that Define has seen. It may be nil.
 	Populate func(w *shoal.World, p P) error
-	// Metrics measures a world between ticks, and changes nothing in it.
+	// Metrics measures a world between ticks, and changes nothing in it. It may be nil.
 	Metrics func(w *shoal.World, p P) map[string]float64
 }
+
+// Runnable is a [Model] with any type of parameters. Nothing else implements it.
+type Runnable interface {
+	inspect() (*model, error)
+}
+
+// A model is a checked Model, with P hidden so that several fit in one list.
+// It is immutable.
+type model struct {
+	name, about string
+	ticks       int
+	params      []param
+	defaults    reflect.Value
+	sizes       map[string]reflect.Value
+	// build defines and populates a world from a P, and returns how to measure it.
+	build func(w *shoal.World, s *shoal.Schedule, p reflect.Value) (measure func() map[string]float64, err error)
+}
+
+func (m Model[P]) inspect() (*model, error) {
+	switch {
+	case m.Name == "" || strings.HasPrefix(m.Name, "-"):
+		return nil, errors.New(`a model needs a Name that does not start with "-"`)
+	case m.Define == nil:
+		return nil, fmt.Errorf("model %s has no Define function", m.Name)
+	case m.Ticks < shoal.Forever:
+		return nil, fmt.Errorf("model %s has Ticks %d; give 0 or more, or shoal.Forever", m.Name, m.Ticks)
+	}
+	params, err := paramsOf(reflect.TypeFor[P]())
+	if err != nil {
+		return nil, fmt.Errorf("model %s: %w", m.Name, err)
+	}
+	checked := &model{
+		name: m.Name, about: m.About, ticks: m.Ticks, params: params, build: m.build,
+		defaults: reflect.ValueOf(m.Defaults), sizes: map[string]reflect.Value{},
+	}
+	for name, p := range m.Sizes {
+		checked.sizes[name] = reflect.ValueOf(p)
+	}
+	if err := checked.checkPresets(); err != nil {
+		return nil, fmt.Errorf("model %s: %w", m.Name, err)
+	}
+	return checked, nil
+}
+
+func (m Model[P]) build(w *shoal.World, s *shoal.Schedule, values reflect.Value) (func() map[string]float64, error) {
+	p, _ := reflect.TypeAssert[P](values)
+	m.Define(w, s, p)
+	if m.Populate != nil {
+		if err := m.Populate(w, p); err != nil {
+			return nil, err
+		}
+	}
+	return func() map[string]float64 {
+		if m.Metrics == nil {
+			return nil
+		}
+		return m.Metrics(w, p)
+	}, nil
+}
+
+// checkPresets holds the defaults and sizes to the rules that users are held to.
+func (m *model) checkPresets() error {
+	for _, p := range m.params {
+		if m.picksSize(p.name) {
+			return fmt.Errorf("the parameter name %q is taken by Sizes", sizeParam)
+		}
+		if err := p.check(m.defaults); err != nil {
+			return fmt.Errorf("in Defaults, %w", err)
+		}
+		for _, size := range m.sizeNames() {
+			if err := p.check(m.sizes[size]); err != nil {
+				return fmt.Errorf("in size %s, %w", size, err)
+			}
+		}
+	}
+	return nil
+}
+
+func (m *model) sizeNames() []string { return slices.Sorted(maps.Keys(m.sizes)) }

@@ -1,0 +1,16 @@
+// Shoal lists and runs the example models.
+//
+//	shoal list [MODEL]
+//	shoal run MODEL [-seed N] [-ticks N] [-workers N] [-set name=value]... [-json]
+//
+// Package runner describes the output, and gives other models the same command line.
+package main
+
+import (
+	"github.com/shoal-ecs/shoal/examples/wolfsheep"
+	"github.com/shoal-ecs/shoal/runner"
+)
+
+func main() {
+	runner.Main(wolfsheep.Model)
+}

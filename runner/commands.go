@@ -1,0 +1,162 @@
+package runner
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+const (
+	exitFailure     = 1
+	exitUsage       = 2
+	exitInterrupted = 130 // what shells report for SIGINT
+)
+
+// Main is [Run] for the process's arguments and streams, and then exits.
+// Ctrl-C ends a run after the current tick; a second one ends it at once.
+func Main(models ...Runnable) {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
+	context.AfterFunc(ctx, stop)
+	os.Exit(Run(ctx, os.Args, os.Stdout, os.Stderr, models...))
+}
+
+// Run carries out a command line, which like [os.Args] starts with the
+// program's name. It returns the exit code: 0 for success, 1 if a model or the
+// output failed, 2 for a wrong command line, and 130 if ctx ended the run.
+//
+// Calls share no state, so they may be concurrent.
+func Run(ctx context.Context, args []string, stdout, stderr io.Writer, models ...Runnable) int {
+	p := &program{name: "shoal", stdout: stdout, stderr: stderr}
+	if len(args) > 0 {
+		p.name, args = strings.TrimSuffix(filepath.Base(args[0]), ".exe"), args[1:]
+	}
+	err := p.load(models)
+	if err == nil && len(args) == 0 {
+		_, _ = io.WriteString(stderr, p.usage())
+		return exitUsage
+	}
+	if err == nil {
+		err = p.dispatch(ctx, args[0], args[1:])
+	}
+	if errors.Is(err, flag.ErrHelp) {
+		err = p.print(p.usage())
+	}
+	if err == nil {
+		return 0
+	}
+	_, _ = fmt.Fprintf(stderr, "%s: %v\n", p.name, err)
+	switch {
+	case errors.As(err, new(usageError)):
+		return exitUsage
+	case errors.Is(err, errInterrupted):
+		return exitInterrupted
+	}
+	return exitFailure
+}
+
+// A usageError is a mistake in the command line. It is an immutable value.
+type usageError string
+
+func (e usageError) Error() string { return string(e) }
+
+func unknown(what, name string, choices []string) error {
+	return usageError(fmt.Sprintf("unknown %s %q; choose from: %s", what, name, strings.Join(choices, ", ")))
+}
+
+// A program is one call of Run, and belongs to its goroutine.
+type program struct {
+	name           string
+	stdout, stderr io.Writer
+	models         []*model
+}
+
+func (p *program) load(models []Runnable) error {
+	if len(models) == 0 {
+		return errors.New("the program has no models; pass at least one to the runner")
+	}
+	for _, r := range models {
+		m, err := r.inspect()
+		if err != nil {
+			return err
+		}
+		if slices.Contains(p.modelNames(), m.name) {
+			return fmt.Errorf("two models are named %s", m.name)
+		}
+		p.models = append(p.models, m)
+	}
+	return nil
+}
+
+func (p *program) dispatch(ctx context.Context, command string, args []string) error {
+	switch command {
+	case "list":
+		return p.list(args)
+	case "run":
+		return p.run(ctx, args)
+	case "help", "-h", "-help", "--help":
+		return flag.ErrHelp
+	}
+	return unknown("command", command, []string{"list", "run", "help"})
+}
+
+func (p *program) usage() string {
+	name := "MODEL"
+	if len(p.models) == 1 {
+		name = "[MODEL]"
+	}
+	return fmt.Sprintf(`Usage:
+  %[1]s list [MODEL]
+      Show the models with their parameters, defaults and sizes.
+  %[1]s run %[2]s [-seed N] [-ticks N] [-workers N] [-set name=value]... [-json]
+      Run a model and report its final state.
+
+Flags of run:
+%[3]s
+Models: %[4]s
+`, p.name, name, describeFlags(new(options).flags()), strings.Join(p.modelNames(), ", "))
+}
+
+func (p *program) modelNames() (names []string) {
+	for _, m := range p.models {
+		names = append(names, m.name)
+	}
+	return names
+}
+
+// pick returns the model that a command's plain arguments name.
+func (p *program) pick(args []string) (*model, error) {
+	names := p.modelNames()
+	switch {
+	case len(args) == 0 && len(names) == 1:
+		return p.models[0], nil
+	case len(args) == 0:
+		return nil, usageError("no model given; choose from: " + strings.Join(names, ", "))
+	}
+	for _, arg := range args {
+		if strings.Contains(arg, "=") && !slices.Contains(names, arg) {
+			return nil, usageError(fmt.Sprintf("unexpected argument %q; to set a parameter, write -set %s", arg, arg))
+		}
+	}
+	i := slices.Index(names, args[0])
+	if i < 0 {
+		return nil, unknown("model", args[0], names)
+	}
+	if len(args) > 1 {
+		return nil, usageError(fmt.Sprintf("unexpected argument %q; name one model only", args[1]))
+	}
+	return p.models[i], nil
+}
+
+func (p *program) print(text string) error {
+	if _, err := io.WriteString(p.stdout, text); err != nil {
+		return fmt.Errorf("writing the output: %w", err)
+	}
+	return nil
+}

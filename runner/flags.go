@@ -1,0 +1,95 @@
+package runner
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"math"
+	"strconv"
+	"strings"
+)
+
+// maxWorkers keeps a slip of the keyboard from filling memory with buffers.
+const maxWorkers = 4096
+
+// options are the flags of a run. One goroutine parses them; then they are only read.
+type options struct {
+	seed     uint64
+	ticks    int
+	ticksSet bool
+	workers  int
+	settings []setting
+	json     bool
+}
+
+// flags gives o its defaults, and returns the flags that change it.
+func (o *options) flags() *flag.FlagSet {
+	*o = options{seed: 1}
+	fs := flag.NewFlagSet("run", flag.ContinueOnError)
+	fs.Func("seed", "seed the random streams with `N` (default 1)", func(text string) (err error) {
+		if o.seed, err = strconv.ParseUint(text, 10, 64); err != nil {
+			return fmt.Errorf("want a whole number from 0 to %d", uint64(math.MaxUint64))
+		}
+		return nil
+	})
+	fs.Func("ticks", "run `N` ticks; 0 reports the initial state (default: the model's)", func(text string) (err error) {
+		o.ticksSet = true
+		if o.ticks, err = strconv.Atoi(text); err != nil || o.ticks < 0 {
+			return errors.New("want a whole number, 0 or more")
+		}
+		return nil
+	})
+	fs.Func("workers", "use `N` workers, which changes no result (default 0: one per core)", func(text string) (err error) {
+		if o.workers, err = strconv.Atoi(text); err != nil || o.workers < 0 || o.workers > maxWorkers {
+			return fmt.Errorf("want a whole number from 1 to %d, or 0 for one per core", maxWorkers)
+		}
+		return nil
+	})
+	fs.Func("set", "set a parameter, as `name=value`; may be repeated", func(text string) error {
+		name, value, ok := strings.Cut(text, "=")
+		if !ok {
+			return errors.New("want name=value")
+		}
+		o.settings = append(o.settings, setting{name, value})
+		return nil
+	})
+	fs.BoolVar(&o.json, "json", false, "print the result as one JSON object")
+	return fs
+}
+
+// parseFlags returns the arguments that are not flags. The flag package stops
+// at the first of those, so it is started again after each.
+func parseFlags(fs *flag.FlagSet, args []string) (plain []string, err error) {
+	fs.SetOutput(io.Discard)
+	for {
+		if err := fs.Parse(args); errors.Is(err, flag.ErrHelp) {
+			return nil, err
+		} else if err != nil {
+			return nil, flagError(fs, err)
+		}
+		if fs.NArg() == 0 {
+			return plain, nil
+		}
+		plain, args = append(plain, fs.Arg(0)), fs.Args()[1:]
+	}
+}
+
+func flagError(fs *flag.FlagSet, err error) error {
+	name, undefined := strings.CutPrefix(err.Error(), "flag provided but not defined: ")
+	if !undefined {
+		return usageError(err.Error())
+	}
+	var choices []string
+	fs.VisitAll(func(f *flag.Flag) { choices = append(choices, "-"+f.Name) })
+	return unknown("flag", name, append(choices, "-h"))
+}
+
+func describeFlags(fs *flag.FlagSet) string {
+	var rows [][]string
+	fs.VisitAll(func(f *flag.Flag) {
+		value, usage := flag.UnquoteUsage(f)
+		rows = append(rows, []string{"-" + f.Name + " " + value, usage})
+	})
+	return table("  ", rows)
+}

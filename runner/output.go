@@ -1,0 +1,82 @@
+package runner
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+	"text/tabwriter"
+)
+
+// A result is the final state of a run. It is not changed once made.
+type result struct {
+	Model    string            `json:"model"`
+	Seed     uint64            `json:"seed"`
+	Ticks    uint64            `json:"ticks"`
+	Workers  int               `json:"workers"`
+	Entities int               `json:"entities"`
+	Seconds  float64           `json:"seconds"`
+	Digest   string            `json:"digest"`
+	Metrics  map[string]metric `json:"metrics"`
+}
+
+// A metric is a number that may be one that JSON lacks. It is a plain value.
+type metric float64
+
+// MarshalJSON writes NaN and the infinities as null.
+func (m metric) MarshalJSON() ([]byte, error) {
+	if v := float64(m); !math.IsNaN(v) && !math.IsInf(v, 0) {
+		return json.Marshal(v)
+	}
+	return []byte("null"), nil
+}
+
+func (p *program) report(r result, asJSON bool) error {
+	if !asJSON {
+		return p.print(r.summary())
+	}
+	line, err := json.Marshal(r)
+	if err != nil {
+		return err
+	}
+	return p.print(string(line) + "\n")
+}
+
+func (r result) summary() string {
+	rows := [][]string{{"entities", strconv.Itoa(r.Entities)}}
+	for _, name := range slices.Sorted(maps.Keys(r.Metrics)) {
+		rows = append(rows, []string{name, formatFloat(float64(r.Metrics[name]))})
+	}
+	rows = append(rows, []string{"digest", r.Digest})
+	return fmt.Sprintf("%s, seed %d: %s in %.3f s on %s\n%s",
+		r.Model, r.Seed, plural(r.Ticks, "tick"), r.Seconds, plural(r.Workers, "worker"), table("  ", rows))
+}
+
+// formatFloat loses no digits, and keeps counts such as 1200000 out of exponent form.
+func formatFloat(v float64) string {
+	if size := math.Abs(v); size >= 1 && size < 1e15 {
+		return strconv.FormatFloat(v, 'f', -1, 64)
+	}
+	return strconv.FormatFloat(v, 'g', -1, 64)
+}
+
+func plural[N int | uint64](n N, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprintf("%d %s", n, noun)
+}
+
+// table lines up the rows' cells in columns.
+func table(indent string, rows [][]string) string {
+	var text strings.Builder
+	w := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
+	for _, row := range rows {
+		_, _ = fmt.Fprintln(w, indent+strings.Join(row, "\t")) // a Builder never fails
+	}
+	_ = w.Flush()
+	return text.String()
+}
