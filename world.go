@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"sync"
+	stdatomic "sync/atomic"
 
 	"go.uber.org/atomic"
 
@@ -41,12 +42,14 @@ type World struct {
 	// refusing repeats mode == refused as a plain flag for Ref, whose callers
 	// already keep clear of anything that changes it.
 	refusing bool
+	_        align64
 	tick     atomic.Uint64
 	running  atomic.Bool
 	turn     chan struct{} // holds a token while a tick or a Between function runs
 	waiting  atomic.Int32  // callers of Between
 
-	_          [64]byte     // keeps what is written often away from what is read often
+	_          [64]byte // keeps what is written often away from what is read often
+	_          align64
 	population atomic.Int64 // live and pending entities; kept only under a limit
 
 	// mu guards the rest, and every change of mode. It is taken before any
@@ -65,6 +68,10 @@ type World struct {
 	holdings holdings
 	systems  map[string]*systemState
 }
+
+// align64 aligns the next field. go.uber.org/atomic's 64-bit types do not align
+// themselves, and on a 32-bit machine an unaligned one panics.
+type align64 [0]stdatomic.Int64
 
 // WorldOption configures a [NewWorld].
 type WorldOption struct{ apply func(*World) }

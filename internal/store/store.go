@@ -16,9 +16,10 @@ const maxShards = 1 << 32 / shard.Size
 // Store is the registry of types and the directory of shards. Its methods are
 // safe for concurrent use; what is in a shard is guarded by that [Shard].
 type Store struct {
-	directory atomic.Pointer[directory]
 	// Layout changes whenever a table is made, so that queries look again.
-	Layout atomic.Uint64
+	// It comes first, which aligns it on a 32-bit machine.
+	Layout    atomic.Uint64
+	directory atomic.Pointer[directory]
 
 	mu         sync.Mutex // taken after a shard's lock, never before
 	types      []*Type
