@@ -34,6 +34,8 @@ type part struct {
 	what   string
 }
 
+const existence = "the existence"
+
 // hashParts needs a world that is left alone.
 func (w *World) hashParts(visit func(part, uint64)) error {
 	hashers := map[reflect.Type]hasher{}
@@ -81,7 +83,7 @@ type hasher struct {
 
 func hashTable(t *store.Table, hashers map[reflect.Type]hasher, visit func(part, uint64)) error {
 	for _, e := range t.Entities {
-		visit(part{e, "the existence"}, codec.Mix(e.Bits()))
+		visit(part{e, existence}, codec.Mix(e.Bits()))
 	}
 	for _, typ := range t.Archetype.Types {
 		h, ok := hashers[typ.Go]

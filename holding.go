@@ -61,6 +61,12 @@ func hold[S any](w *World, id holdingID, derived bool, init func(*S)) (*holding,
 	return h, state
 }
 
+func (w *World) allHoldings() []*holding {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return w.holdings.all
+}
+
 // addHolding needs w.mu.
 func (w *World) addHolding(id holdingID, state reflect.Value, derived bool) *holding {
 	all := &w.holdings

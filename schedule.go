@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"runtime"
+	"slices"
 
 	"go.uber.org/atomic"
 
@@ -13,12 +14,13 @@ import (
 // Schedule is a list of systems and barriers that runs on a world. One
 // goroutine at a time may use it.
 type Schedule struct {
-	world   *World
-	workers int
-	names   map[string]bool
-	phases  []*phase
-	open    bool              // the last phase takes more systems
-	entered map[*holding]bool // the contests entered so far: true until a reader settles one
+	world    *World
+	workers  int
+	checking bool
+	names    map[string]bool
+	phases   []*phase
+	open     bool              // the last phase takes more systems
+	entered  map[*holding]bool // the contests entered so far: true until a reader settles one
 
 	pool    *scheduler.Pool
 	tasks   []*Task // by worker
@@ -115,6 +117,10 @@ type phase struct {
 
 func (p *phase) add(sys *System) {
 	body := scheduler.Job{Reads: sys.reads, Writes: sys.writes, Start: sys.start, Run: sys.runTask}
+	if p.schedule.checking && !sys.exclusive {
+		sys.addChecks()
+		body.Run = sys.runCheckedTask
+	}
 	p.addJobs(sys, sys.before...)
 	sys.job = len(p.jobs)
 	p.addJobs(sys, body)
@@ -125,6 +131,9 @@ func (p *phase) add(sys *System) {
 func (p *phase) addJobs(sys *System, jobs ...scheduler.Job) {
 	for _, job := range jobs {
 		job.Name = sys.name
+		if p.schedule.checking {
+			job.Writes = append(slices.Clip(job.Writes), keyTurn)
+		}
 		p.jobs, p.owners = append(p.jobs, job), append(p.owners, sys)
 	}
 }

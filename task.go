@@ -17,6 +17,7 @@ type Task struct {
 	*recorder
 	world  *World
 	sys    *System // nil outside a call
+	owner  *System // under Check, the system whose call it was
 	worker *scheduler.Worker
 	number int
 	span
@@ -84,6 +85,9 @@ func (t *Task) system() *System {
 }
 
 func (t *Task) panicKept() {
+	if t.owner != nil {
+		t.owner.refuse("kept its Task past the call, and it was used later; use the one that the body is given")
+	}
 	panic("shoal: a Task was used after its call returned; use the one that the body is given")
 }
 

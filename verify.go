@@ -1,0 +1,125 @@
+package shoal
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+)
+
+// Divergence is the first difference that [Verify] found. It is immutable.
+type Divergence struct {
+	// Tick is the number of ticks completed: 0 if the worlds differ from the start.
+	Tick uint64
+	// Workers are the two worker counts whose worlds differ.
+	Workers [2]int
+	// Entity is the lowest one that differs, or zero if no entity does.
+	Entity Entity
+	// What names the component, resource or other state that differs.
+	What string
+}
+
+// Error says where the worlds differ, and what to look for.
+func (d *Divergence) Error() string {
+	what := d.What
+	if d.Entity != (Entity{}) {
+		what += " of " + d.Entity.String()
+	}
+	when := "before the first tick"
+	if d.Tick > 0 {
+		when = fmt.Sprintf("in tick %d, counting from 0", d.Tick-1)
+	}
+	return fmt.Sprintf("shoal: runs on %d and %d workers first differ %s: %s; look for shared variables, "+
+		"map order, clocks or other random numbers, and try the Check option", d.Workers[0], d.Workers[1], when, what)
+}
+
+// Verify runs a model on several worker counts (by default 1, 2, 3 and 8) in
+// step, and compares all that [World.Digest] covers after each tick. It returns
+// a [*Divergence] for the first difference, or else the first error of a run.
+//
+// build returns the schedule, with that many [Workers], of a new, populated
+// world. All the worlds are in memory at once.
+func Verify(ctx context.Context, build func(workers int) (*Schedule, error), ticks int, workers ...int) error {
+	if len(workers) == 0 {
+		workers = []int{1, 2, 3, 8}
+	}
+	if len(workers) < 2 || slices.Min(workers) < 1 || ticks < 0 {
+		return fmt.Errorf("shoal: Verify for %d ticks on %v workers; give 0 or more ticks, and two or more counts from 1", ticks, workers)
+	}
+	runs := make([]*Schedule, len(workers))
+	for i, n := range workers {
+		s, err := build(n)
+		if err != nil {
+			return err
+		}
+		if s.workers != n || slices.ContainsFunc(runs[:i], func(other *Schedule) bool { return other.world == s.world }) {
+			return fmt.Errorf("shoal: Verify: build(%d) must return a schedule with Workers(%d) on a world of its own", n, n)
+		}
+		runs[i] = s
+	}
+	for left := ticks; ; left-- {
+		if err := compareRuns(runs); err != nil || left == 0 {
+			return err
+		}
+		for _, s := range runs {
+			if err := s.Run(ctx, 1); err != nil {
+				return fmt.Errorf("on %d workers: %w", s.workers, err)
+			}
+		}
+	}
+}
+
+func compareRuns(runs []*Schedule) error {
+	want, err := runs[0].world.Digest()
+	if err != nil {
+		return err
+	}
+	for _, s := range runs[1:] {
+		got, err := s.world.Digest()
+		if err != nil {
+			return err
+		}
+		if got != want {
+			return locate(runs[0], s)
+		}
+	}
+	return nil
+}
+
+// locate returns the first part in which two worlds with different digests differ.
+func locate(a, b *Schedule) error {
+	balance := map[part]uint64{}
+	for _, s := range []*Schedule{a, b} {
+		err := s.world.alone(func() error {
+			return s.world.hashParts(func(p part, hash uint64) {
+				if balance[p] ^= hash; balance[p] == 0 {
+					delete(balance, p)
+				}
+			})
+		})
+		if err != nil {
+			return err
+		}
+	}
+	var first part
+	for p := range balance {
+		if first.what == "" || p.compare(first) < 0 {
+			first = p
+		}
+	}
+	return &Divergence{a.world.Tick(), [2]int{a.workers, b.workers}, first.entity, first.what}
+}
+
+// compare puts entities first, by index, and an entity's existence before its values.
+func (p part) compare(q part) int {
+	rank := func(p part) string {
+		if p.what == existence {
+			return ""
+		}
+		return p.what
+	}
+	return cmp.Or(
+		cmp.Compare(p.entity.Index()-1, q.entity.Index()-1), // 0 wraps round to last
+		cmp.Compare(p.entity.Generation(), q.entity.Generation()),
+		cmp.Compare(rank(p), rank(q)))
+}
