@@ -30,6 +30,9 @@ type slot struct {
 	place uint32 // 0 unless alive
 }
 
+func (s *slot) load() uint32       { return s.state.Load() }
+func (s *slot) store(state uint32) { s.state.Store(state) }
+
 // Shard is a fixed range of slots. Each live one holds a place: any number but
 // 0, by which the owner finds the entity's data. A handle passed to a method
 // must have an index within the shard.
@@ -54,13 +57,13 @@ func (s *Shard) Init(number int) {
 
 // Alive reports whether e is the handle of a live entity.
 func (s *Shard) Alive(e entity.ID) bool {
-	return s.slots[e.Index()%Size].state.Load() == e.Generation() && int32(e.Generation()) > 0
+	return s.slots[e.Index()%Size].load() == e.Generation() && int32(e.Generation()) > 0
 }
 
 // Place returns the place of e, or 0 if it is not alive.
 func (s *Shard) Place(e entity.ID) uint32 {
 	// A forged handle may equal a dead slot's state, but that slot's place is 0.
-	if slot := &s.slots[e.Index()%Size]; slot.state.Load() == e.Generation() {
+	if slot := &s.slots[e.Index()%Size]; slot.load() == e.Generation() {
 		return slot.place
 	}
 	return 0
@@ -75,19 +78,26 @@ func (s *Shard) Len() int { return int(s.live) }
 // Full reports whether no slot is free.
 func (s *Shard) Full() bool { return s.free == 0 }
 
+// Free returns the number of free slots.
+func (s *Shard) Free() int { return int(s.free) }
+
 // Last returns the last handle issued at index. Its generation is 0 if none was.
 func (s *Shard) Last(index uint32) entity.ID {
-	return entity.New(index, s.slots[index%Size].state.Load()&^dead)
+	return entity.New(index, s.slots[index%Size].load()&^dead)
 }
 
 // Next returns the next handle of the lowest free slot. The shard must not be full.
 func (s *Shard) Next() entity.ID {
+	word := s.lowestWord()
+	return s.successor(s.first + uint32(word)*64 + uint32(bits.TrailingZeros64(^s.used[word])))
+}
+
+func (s *Shard) lowestWord() uint {
 	group := 0
 	for s.full[group] == ^uint64(0) {
 		group++
 	}
-	word := (group*64 + bits.TrailingZeros64(^s.full[group])) % words
-	return s.successor(s.first + uint32(word*64+bits.TrailingZeros64(^s.used[word])))
+	return uint(group*64+bits.TrailingZeros64(^s.full[group])) % words
 }
 
 // Occupy brings e to life. Its slot must be free.
@@ -96,7 +106,7 @@ func (s *Shard) Occupy(e entity.ID, place uint32) {
 	s.use(i)
 	s.live++
 	s.slots[i].place = place
-	s.slots[i].state.Store(e.Generation())
+	s.slots[i].store(e.Generation())
 }
 
 // Release ends the life of the live entity e.
@@ -104,7 +114,7 @@ func (s *Shard) Release(e entity.ID) {
 	i := e.Index() % Size
 	s.live--
 	s.slots[i].place = 0
-	s.slots[i].state.Store(e.Generation() | dead)
+	s.slots[i].store(e.Generation() | dead)
 	if e.Generation() != MaxGeneration {
 		s.free++
 		s.used[i/64] &^= 1 << (i % 64)
@@ -115,7 +125,7 @@ func (s *Shard) Release(e entity.ID) {
 // Discard uses up e without its ever being alive. Its slot must be free.
 func (s *Shard) Discard(e entity.ID) {
 	i := e.Index() % Size
-	s.slots[i].state.Store(e.Generation() | dead)
+	s.slots[i].store(e.Generation() | dead)
 	if e.Generation() == MaxGeneration {
 		s.use(i)
 	}
@@ -130,5 +140,5 @@ func (s *Shard) use(i uint32) {
 }
 
 func (s *Shard) successor(index uint32) entity.ID {
-	return entity.New(index, s.slots[index%Size].state.Load()&^dead+1)
+	return entity.New(index, s.slots[index%Size].load()&^dead+1)
 }

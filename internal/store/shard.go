@@ -181,6 +181,9 @@ func (sh *Shard) Tie(e entity.ID, tied bool) {
 	}
 }
 
+// HasTies reports whether any entity may be tied.
+func (sh *Shard) HasTies() bool { return sh.ties != nil }
+
 // Tied reports whether the entity in e's slot is tied.
 func (sh *Shard) Tied(e entity.ID) bool {
 	i := e.Index() % shard.Size

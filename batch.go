@@ -1,0 +1,167 @@
+package shoal
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/shoal-ecs/shoal/internal/store"
+)
+
+// A batch has the outcome of its single changes, made in order. On an idle
+// world it moves whole columns, where nothing needs to hear of each entity.
+
+// SpawnAll is [Component.Spawn] for each value. Unless handles is nil, it must
+// be as long as values, and gets the entities.
+func (p Component[T]) SpawnAll(c Commands, values []T, handles []Entity) {
+	spawnAll(p.world, c, p.typ.Kind, values, handles)
+}
+
+// SpawnAll is [Bundle.Spawn] for each value. Unless handles is nil, it must be
+// as long as values, and gets the entities.
+func (b Bundle[T]) SpawnAll(c Commands, values []T, handles []Entity) {
+	spawnAll(b.world, c, b.kind, values, handles)
+}
+
+// SetAll is [Component.Set] for each entity that matches q now.
+func (p Component[T]) SetAll(c Commands, q *Query, v T) { setAll(p.world, c, p.typ.Kind, q, v) }
+
+// SetAll is [Bundle.Set] for each entity that matches q now.
+func (b Bundle[T]) SetAll(c Commands, q *Query, v T) { setAll(b.world, c, b.kind, q, v) }
+
+// RemoveAll is [Component.Remove] for each entity that matches q now and has the component.
+func (p Component[T]) RemoveAll(c Commands, q *Query) { p.world.removeAll(c, p.typ.Kind, q) }
+
+// RemoveAll is [Bundle.Remove] for each entity that matches q now and has any of the components.
+func (b Bundle[T]) RemoveAll(c Commands, q *Query) { b.world.removeAll(c, b.kind, q) }
+
+// DespawnAll despawns each entity that matches q now.
+func (q *Query) DespawnAll(c Commands) {
+	q.changeAll(c, command{action: newAction(opDespawn, 0)}, nil)
+}
+
+func setAll[T any](w *World, c Commands, kind *store.Kind, q *Query, v T) {
+	w.mustOwn(q.world, "Query")
+	q.changeAll(c, command{value: store.ValueOf(&v), action: newAction(opSet, kind.ID)}, nil)
+}
+
+func (w *World) removeAll(c Commands, kind *store.Kind, q *Query) {
+	w.mustOwn(q.world, "Query")
+	q.changeAll(c, command{action: newAction(opRemove, kind.ID)}, kind.Types)
+}
+
+// changeAll makes one change to each matching entity that has one of the types, if any are given.
+func (q *Query) changeAll(c Commands, change command, anyOf []*store.Type) {
+	w := q.world
+	wanted := func(t *store.Table) bool {
+		return len(t.Entities) > 0 && (anyOf == nil || slices.ContainsFunc(anyOf, t.Archetype.Has))
+	}
+	record := func(r *recorder) {
+		for _, t := range q.tables() {
+			if wanted(t) {
+				for _, change.entity = range t.Entities {
+					r.record(change)
+				}
+			}
+		}
+	}
+	if t, ok := c.(*Task); ok {
+		t.mustServe(w)
+		record(t.recorder)
+		return
+	}
+	w.mustBe(c)
+	defer w.deliver()
+	w.enter()
+	defer w.mu.Unlock()
+	if w.locks > 0 {
+		record(w.pending.recorders[0])
+		return
+	}
+	defer w.conclude(&w.pending)
+	for _, sh := range w.store.Shards() {
+		w.changeShard(sh, change, func(t *store.Table) bool { return wanted(t) && q.selection.matches(t.Archetype) })
+	}
+}
+
+// changeShard needs w.mu, on an idle world.
+func (w *World) changeShard(sh *store.Shard, change command, wanted func(*store.Table) bool) {
+	sh.Lock()
+	defer sh.Unlock()
+	// Choose first: a table that entities are about to enter must not count.
+	type choice struct {
+		table *store.Table
+		rows  int
+	}
+	chosen := make([]choice, 0, 16)
+	for _, t := range sh.Tables() {
+		if wanted(t) {
+			chosen = append(chosen, choice{t, len(t.Entities)})
+		}
+	}
+	if w.mode.Load() != direct || change.action.op() == opDespawn && sh.HasTies() {
+		r := w.pending.recorders[0]
+		var run []command
+		for _, c := range chosen {
+			for _, change.entity = range c.table.Entities {
+				change.call, r.calls = r.calls, r.calls+1
+				run = append(run, change)
+			}
+		}
+		w.dismiss(r.apply(w, sh, 0, run))
+		return
+	}
+	for _, c := range chosen {
+		switch change.action.op() {
+		case opSet:
+			sh.SetAll(c.table, change.action.kind(), change.value)
+		case opRemove:
+			sh.RemoveAll(c.table, change.action.kind())
+		default:
+			sh.DespawnAll(c.table)
+			w.dismiss(c.rows)
+		}
+		sh.Changes += int64(c.rows)
+	}
+}
+
+func spawnAll[T any](w *World, c Commands, kind *store.Kind, values []T, handles []Entity) {
+	if handles != nil && len(handles) != len(values) {
+		panic(fmt.Sprintf("shoal: SpawnAll of %d values with %d handles; pass as many, or nil", len(values), len(handles)))
+	}
+	for done := 0; done < len(values); {
+		var out []Entity
+		if handles != nil {
+			out = handles[done:]
+		}
+		n := 0
+		if c == Commands(w) {
+			n = w.spawnRun(kind, store.ValueOf(&values[done]), len(values)-done, out)
+		}
+		if n == 0 {
+			if e := spawn(w, c, kind, &values[done]); out != nil {
+				out[0] = e
+			}
+			n = 1
+		}
+		done += n
+	}
+}
+
+// spawnRun spawns up to n entities in one shard if it can do so directly, and
+// returns how many.
+func (w *World) spawnRun(kind *store.Kind, values store.Value, n int, handles []Entity) int {
+	if w.mode.Load() != direct {
+		return 0
+	}
+	sh := w.store.LockOpen()
+	if sh == nil {
+		return 0
+	}
+	defer sh.Unlock()
+	if n = min(n, sh.Free()); w.mode.Load() != direct || !w.admit(n) {
+		return 0
+	}
+	copy(handles, sh.SpawnAll(kind, values, n))
+	sh.Changes += int64(n)
+	return n
+}

@@ -1,0 +1,117 @@
+package store
+
+import (
+	"unsafe"
+
+	"github.com/shoal-ecs/shoal/entity"
+)
+
+// The methods in this file leave Shard.Changes to the caller.
+
+// SpawnAll spawns n entities, for which the shard has room, from an array of
+// the kind's carriers. The handles it returns are good until the next change.
+func (sh *Shard) SpawnAll(kind *Kind, values Value, n int) []entity.ID {
+	g := sh.tables[0].edge(setting(kind.ID))
+	t := g.to
+	first := t.extend(n)
+	sh.OccupyLowest(t.Entities[first:], t.place+uint32(first))
+	if sh.Full() {
+		sh.setOpen(false)
+	}
+	// A stretch at a time, so that the carriers are in the cache for every column.
+	const stretch = 256
+	for from := 0; from < n; from += stretch {
+		for _, f := range g.fields {
+			// Carrier number from exists, and the field lies inside it.
+			f.to.gather(first+from, unsafe.Add(values.p, uintptr(from)*kind.size+f.offset), kind.size, min(stretch, n-from))
+		}
+	}
+	return t.Entities[first:]
+}
+
+// gather copies n values that lie stride bytes apart into the rows from first on.
+func (c *column) gather(first int, src unsafe.Pointer, stride uintptr, n int) {
+	switch c.raw {
+	case 4:
+		gather[[4]byte](c.at(first), src, stride, n)
+	case 8:
+		gather[[8]byte](c.at(first), src, stride, n)
+	case 16:
+		gather[[16]byte](c.at(first), src, stride, n)
+	default:
+		for i := range n {
+			c.typ.copy(c.at(first+i), unsafe.Add(src, uintptr(i)*stride), 1)
+		}
+	}
+}
+
+// gather is for types without pointers, which T stands in for by size.
+func gather[T any](dst, src unsafe.Pointer, stride uintptr, n int) {
+	rows := unsafe.Slice((*T)(dst), n)
+	for i := range rows {
+		rows[i] = *(*T)(unsafe.Add(src, uintptr(i)*stride))
+	}
+}
+
+// extend adds n rows, which the caller must fill in, and returns the first.
+func (t *Table) extend(n int) (first int) {
+	t.reserve(n)
+	first = len(t.Entities)
+	t.Entities = t.Entities[:first+n]
+	return first
+}
+
+// DespawnAll despawns all of a table's entities.
+func (sh *Shard) DespawnAll(t *Table) {
+	sh.ReleaseAll(t.Entities)
+	sh.setOpen(true)
+	t.empty(len(t.Entities))
+}
+
+// empty drops all rows, of which the columns may hold so many.
+func (t *Table) empty(rows int) {
+	for i := range t.columns {
+		t.columns[i].typ.forget(t.columns[i].base, rows)
+	}
+	t.Entities = t.Entities[:0]
+}
+
+// SetAll is Set for all of a table's entities.
+func (sh *Shard) SetAll(t *Table, kind KindID, v Value) {
+	g, n, first := t.edge(setting(kind)), len(t.Entities), 0
+	if g.to != t {
+		first = sh.moveAll(t, g)
+	}
+	for _, f := range g.fields {
+		// The offset is that of a field with storage, so it is inside the carrier.
+		f.to.gather(first, unsafe.Add(v.p, f.offset), 0, n)
+	}
+}
+
+// RemoveAll is Remove for all of a table's entities, which have some of the kind's types.
+func (sh *Shard) RemoveAll(t *Table, kind KindID) { sh.moveAll(t, t.edge(removing(kind))) }
+
+func (sh *Shard) moveAll(from *Table, g *edge) (first int) {
+	to, n := g.to, len(from.Entities)
+	to.reserve(n)
+	if first = len(to.Entities); first == 0 && cap(to.Entities) == cap(from.Entities) {
+		// Trading arrays with an empty table saves copying them.
+		from.Entities, to.Entities = to.Entities, from.Entities
+		for _, k := range g.kept {
+			k.from.base, k.to.base = k.to.base, k.from.base
+			sh.store.publish(k.from.typ, from, k.from.base)
+			sh.store.publish(k.to.typ, to, k.to.base)
+		}
+	} else {
+		to.Entities = append(to.Entities, from.Entities...)
+		for _, k := range g.kept {
+			k.to.typ.copy(k.to.at(first), k.from.base, n)
+		}
+	}
+	from.empty(n)
+	place := to.place + uint32(first)
+	for i, e := range to.Entities[first:] {
+		sh.Move(e, place+uint32(i))
+	}
+	return first
+}
