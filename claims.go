@@ -8,7 +8,7 @@ import "github.com/shoal-ecs/shoal/internal/group"
 //
 // Systems ask through [Claims.Write], and later systems of the same tick learn
 // the outcome through [Claims.Read]. It is settled in parallel before the first
-// of those; asking after that starts afresh.
+// of those. No barrier or reader may stand between the systems that ask.
 //
 // Claims is an immutable value, safe to copy and to share.
 type Claims[K comparable] struct {
@@ -35,7 +35,8 @@ type ClaimsWriter[K comparable] struct {
 	contest *contest[K, K]
 }
 
-// Ask has the live entity e ask for a thing. It may ask for only one.
+// Ask has the live entity e ask for a thing. It may ask for only one: a
+// second call for e panics or, from another task, is a data race.
 func (w ClaimsWriter[K]) Ask(t *Task, e Entity, key K) {
 	t.mustBelongTo(w.sys)
 	// Most claims win, and here the outcomes are written shard by shard, so

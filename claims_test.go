@@ -113,5 +113,21 @@ func TestClaimsAreReadByALaterSystem(t *testing.T) {
 			claims.Read(sys)
 			claims.Write(sys)
 		})
-	}), "enters it too")
+	}), "after a reader or a barrier")
+}
+
+func TestClaimsAreAskedBeforeAnyBarrierOrReader(t *testing.T) {
+	for _, barrier := range []bool{true, false} {
+		f := newFixture(t)
+		s, claims := f.schedule(1), shoal.NewClaims[int](f.World, "food")
+		ask := func(sys *shoal.System) { claims.Write(sys); sys.Once(idleBody) }
+		s.Add("first", ask)
+		s.Add("second", ask)
+		if barrier {
+			s.Barrier()
+		} else {
+			s.Add("reader", func(sys *shoal.System) { claims.Read(sys); sys.Once(idleBody) })
+		}
+		assert.ErrorContains(t, panicOf(func() { s.Add("late", ask) }), "after a reader or a barrier")
+	}
 }

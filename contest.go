@@ -45,22 +45,30 @@ func holdContest[K comparable, R any](w *World, kind, name string) (*holding, *c
 	return h, &state.contest
 }
 
-// declareEntry declares that sys enters entities. The first such system, and
-// the first after a reader, opens the contest anew.
+// contestPlan is how a contest stands at the end of a schedule's list so far.
+type contestPlan struct {
+	phase   int // in which it opens
+	settled bool
+}
+
+// declareEntry declares that sys enters entities. The first such system opens
+// the contest. The others must come before any barrier, where an entrant could
+// die, and before any reader, whose mere presence would then change results.
 func (c *contest[K, R]) declareEntry(sys *System, h *holding) {
 	sys.writeHolding(h)
 	s, w := sys.schedule, sys.world
-	if sys.hasSeen(h) {
-		sys.refuse("reads the %v and enters it too; enter from another system, or use a second one", h)
+	plan, opened := s.contests[h]
+	if sys.hasSeen(h) || opened && (plan.settled || plan.phase != s.nextPhase()) {
+		sys.refuse("enters the %v after a reader or a barrier; put all who enter first, or use a second one", h)
 	}
-	if !s.entered[h] {
+	if !opened {
+		sys.accepted = append(sys.accepted, func() { s.contests[h] = contestPlan{phase: s.nextPhase()} })
 		name := codec.HashString(0, h.String())
 		sys.before = append(sys.before, serialStep(h, func() {
 			key := w.streamKey(sys.name).derive(domainClaims, name, 0)
 			c.open(s.workers, w.Len(), key.Uint64())
 		}))
 	}
-	sys.accepted = append(sys.accepted, func() { s.entered[h] = true })
 	sys.starts = append(sys.starts, func() {
 		if n := len(w.store.Shards()) * shard.Size; n > len(c.prizes) {
 			c.standings = append(c.standings, make([]standing, n-len(c.standings))...)
@@ -78,13 +86,13 @@ func (c *contest[K, R]) open(workers, entities int, salt uint64) {
 // declareRead declares that sys reads outcomes, and has them settled before it.
 func (c *contest[K, R]) declareRead(sys *System, h *holding, settle func(entries []*group.Entry[K])) {
 	sys.readHolding(h)
-	unsettled, entered := sys.schedule.entered[h]
-	if !entered || sys.hasWritten(h) {
+	plan, opened := sys.schedule.contests[h]
+	if !opened || sys.hasWritten(h) {
 		sys.refuse("reads the %v, which needs an earlier system that enters entities; outcomes last for one tick", h)
 	}
 	sys.warmUps = append(sys.warmUps, c.warmUp)
-	if unsettled {
-		sys.accepted = append(sys.accepted, func() { sys.schedule.entered[h] = false })
+	if !plan.settled {
+		sys.accepted = append(sys.accepted, func() { sys.schedule.contests[h] = contestPlan{settled: true} })
 		sys.before = append(sys.before, step(h, c.entries.Seal, func(w *scheduler.Worker, bucket int) {
 			c.entries.Groups(w, bucket, settle)
 		}))

@@ -22,7 +22,7 @@ const (
 )
 
 // Run runs so many ticks, or [Forever]. No goroutine outlives it. It returns
-// the context's error if that ends first, which it checks between ticks.
+// the context's error, unwrapped, if that ends first, which it checks between ticks.
 //
 // A system's error or panic ends Run with an error that names the system and
 // the tick, and wraps the cause. All earlier tasks complete, so it is the first
@@ -65,7 +65,7 @@ func (s *Schedule) runTicks() error {
 		}
 		s.stage = stageBetween
 		w.tick.Inc()
-		if w.waiting.Load() > 0 {
+		if left != 1 && w.waiting.Load() > 0 {
 			if err := s.yieldTurn(); err != nil {
 				return err
 			}

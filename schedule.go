@@ -19,8 +19,8 @@ type Schedule struct {
 	checking bool
 	names    map[string]bool
 	phases   []*phase
-	open     bool              // the last phase takes more systems
-	entered  map[*holding]bool // the contests entered so far: true until a reader settles one
+	open     bool // the last phase takes more systems
+	contests map[*holding]contestPlan
 
 	pool    *scheduler.Pool
 	tasks   []*Task // by worker
@@ -51,7 +51,7 @@ func Workers(n int) ScheduleOption {
 
 // NewSchedule returns an empty schedule for w.
 func NewSchedule(w *World, options ...ScheduleOption) *Schedule {
-	s := &Schedule{world: w, names: map[string]bool{}, entered: map[*holding]bool{}}
+	s := &Schedule{world: w, names: map[string]bool{}, contests: map[*holding]contestPlan{}}
 	for _, o := range options {
 		o.apply(s)
 	}
@@ -97,6 +97,14 @@ func (s *Schedule) Add(name string, setup func(sys *System)) {
 func (s *Schedule) Barrier() {
 	s.mustRest("Barrier")
 	s.open = false
+}
+
+// nextPhase returns the number of the phase that the next system joins.
+func (s *Schedule) nextPhase() int {
+	if s.open {
+		return len(s.phases) - 1
+	}
+	return len(s.phases)
 }
 
 func (s *Schedule) mustRest(call string) {

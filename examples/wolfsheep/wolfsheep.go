@@ -7,12 +7,14 @@ package wolfsheep
 
 import "github.com/shoal-ecs/shoal"
 
-// The components: a tag for each species, and what all animals have.
-type (
-	Sheep  struct{}
-	Wolf   struct{}
-	Energy float64
-)
+// Sheep tags the prey.
+type Sheep struct{}
+
+// Wolf tags the predators.
+type Wolf struct{}
+
+// Energy is what an animal gains by eating and spends by walking.
+type Energy float64
 
 // Animal is the bundle for a species.
 type Animal[Species any] struct {
