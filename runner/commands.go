@@ -100,10 +100,12 @@ func (p *program) dispatch(ctx context.Context, command string, args []string) e
 		return p.list(args)
 	case "run":
 		return p.run(ctx, args)
+	case "verify":
+		return p.verify(ctx, args)
 	case "help", "-h", "-help", "--help":
 		return flag.ErrHelp
 	}
-	return unknown("command", command, []string{"list", "run", "help"})
+	return unknown("command", command, []string{"list", "run", "verify", "help"})
 }
 
 func (p *program) usage() string {
@@ -114,8 +116,10 @@ func (p *program) usage() string {
 	return fmt.Sprintf(`Usage:
   %[1]s list [MODEL]
       Show the models with their parameters, defaults and sizes.
-  %[1]s run %[2]s [-seed N] [-ticks N] [-workers N] [-set name=value]... [-json]
+  %[1]s run %[2]s [-seed N] [-ticks N] [-workers N] [-set name=value]... [-check] [-json]
       Run a model and report its final state.
+  %[1]s verify %[2]s [-seed N] [-ticks N] [-workers 1,2,3,8] [-set name=value]... [-check]
+      Run a model on several worker counts, and name the first difference.
 
 Flags of run:
 %[3]s

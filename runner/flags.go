@@ -20,29 +20,24 @@ type options struct {
 	ticksSet bool
 	workers  int
 	settings []setting
+	check    bool
 	json     bool
 }
 
-// flags gives o its defaults, and returns the flags that change it.
-func (o *options) flags() *flag.FlagSet {
+// modelFlags gives o its defaults, and returns the flags of every command that runs a model.
+func (o *options) modelFlags(command string) *flag.FlagSet {
 	*o = options{seed: 1}
-	fs := flag.NewFlagSet("run", flag.ContinueOnError)
+	fs := flag.NewFlagSet(command, flag.ContinueOnError)
 	fs.Func("seed", "seed the random streams with `N` (default 1)", func(text string) (err error) {
 		if o.seed, err = strconv.ParseUint(text, 10, 64); err != nil {
 			return fmt.Errorf("want a whole number from 0 to %d", uint64(math.MaxUint64))
 		}
 		return nil
 	})
-	fs.Func("ticks", "run `N` ticks; 0 reports the initial state (default: the model's)", func(text string) (err error) {
+	fs.Func("ticks", "run `N` ticks; 0 stops at the initial state (default: the model's)", func(text string) (err error) {
 		o.ticksSet = true
 		if o.ticks, err = strconv.Atoi(text); err != nil || o.ticks < 0 {
 			return errors.New("want a whole number, 0 or more")
-		}
-		return nil
-	})
-	fs.Func("workers", "use `N` workers, which changes no result (default 0: one per core)", func(text string) (err error) {
-		if o.workers, err = strconv.Atoi(text); err != nil || o.workers < 0 || o.workers > maxWorkers {
-			return fmt.Errorf("want a whole number from 1 to %d, or 0 for one per core", maxWorkers)
 		}
 		return nil
 	})
@@ -52,6 +47,19 @@ func (o *options) flags() *flag.FlagSet {
 			return errors.New("want name=value")
 		}
 		o.settings = append(o.settings, setting{name, value})
+		return nil
+	})
+	fs.BoolVar(&o.check, "check", false, "look for writes to what a system may only read, and for kept tasks; slow")
+	return fs
+}
+
+// flags gives o its defaults, and returns the flags of run.
+func (o *options) flags() *flag.FlagSet {
+	fs := o.modelFlags("run")
+	fs.Func("workers", "use `N` workers, which changes no result (default 0: one per core)", func(text string) (err error) {
+		if o.workers, err = strconv.Atoi(text); err != nil || o.workers < 0 || o.workers > maxWorkers {
+			return fmt.Errorf("want a whole number from 1 to %d, or 0 for one per core", maxWorkers)
+		}
 		return nil
 	})
 	fs.BoolVar(&o.json, "json", false, "print the result as one JSON object")

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"flag"
 	"fmt"
 	"reflect"
 	"runtime"
@@ -17,22 +18,11 @@ var errInterrupted = errors.New("interrupted")
 // run is the command that runs a model and reports its final state.
 func (p *program) run(ctx context.Context, args []string) error {
 	var o options
-	args, err := parseFlags(o.flags(), args)
+	m, values, err := p.choose(&o, o.flags(), args)
 	if err != nil {
 		return err
 	}
-	m, err := p.pick(args)
-	if err != nil {
-		return err
-	}
-	values, err := m.resolve(o.settings)
-	if err != nil {
-		return err
-	}
-	if !o.ticksSet {
-		o.ticks = m.ticks
-	}
-	sim, err := m.start(values, o.seed, o.workers)
+	sim, err := m.start(values, o)
 	if err != nil {
 		return err
 	}
@@ -63,6 +53,22 @@ func (p *program) run(ctx context.Context, args []string) error {
 	return nil
 }
 
+// choose parses a command line with fs, which fills o, and returns the model
+// and the parameters that it asks for.
+func (p *program) choose(o *options, fs *flag.FlagSet, args []string) (m *model, values reflect.Value, err error) {
+	if args, err = parseFlags(fs, args); err != nil {
+		return nil, values, err
+	}
+	if m, err = p.pick(args); err != nil {
+		return nil, values, err
+	}
+	if !o.ticksSet {
+		o.ticks = m.ticks
+	}
+	values, err = m.resolve(o.settings)
+	return m, values, err
+}
+
 // A simulation is a model's populated world. One goroutine at a time may use it.
 type simulation struct {
 	name     string
@@ -74,15 +80,19 @@ type simulation struct {
 	elapsed  time.Duration
 }
 
-func (m *model) start(values reflect.Value, seed uint64, workers int) (*simulation, error) {
-	workers = cmp.Or(workers, runtime.GOMAXPROCS(0))
-	w := shoal.NewWorld(shoal.Seed(seed))
-	s := shoal.NewSchedule(w, shoal.Workers(workers))
+func (m *model) start(values reflect.Value, o options) (*simulation, error) {
+	workers := cmp.Or(o.workers, runtime.GOMAXPROCS(0))
+	w := shoal.NewWorld(shoal.Seed(o.seed))
+	scheduling := []shoal.ScheduleOption{shoal.Workers(workers)}
+	if o.check {
+		scheduling = append(scheduling, shoal.Check())
+	}
+	s := shoal.NewSchedule(w, scheduling...)
 	measure, err := m.build(w, s, values)
 	if err != nil {
 		return nil, fmt.Errorf("setting up %s: %w", m.name, err)
 	}
-	return &simulation{name: m.name, seed: seed, workers: workers, world: w, schedule: s, measure: measure}, nil
+	return &simulation{name: m.name, seed: o.seed, workers: workers, world: w, schedule: s, measure: measure}, nil
 }
 
 func (s *simulation) advance(ctx context.Context, ticks int) error {

@@ -1,7 +1,8 @@
-// Shoal lists and runs the example models.
+// Shoal lists, runs and verifies the example models.
 //
 //	shoal list [MODEL]
-//	shoal run MODEL [-seed N] [-ticks N] [-workers N] [-set name=value]... [-json]
+//	shoal run MODEL [-seed N] [-ticks N] [-workers N] [-set name=value]... [-check] [-json]
+//	shoal verify MODEL [-seed N] [-ticks N] [-workers 1,2,3,8] [-set name=value]... [-check]
 //
 // Package runner describes the output, and gives other models the same command line.
 package main

@@ -61,3 +61,9 @@ func TestBadInput(t *testing.T) {
 	assert.Empty(t, stdout)
 	assert.Equal(t, "shoal: unknown size \"vast\"; choose from: huge, large, small\n", stderr)
 }
+
+func TestVerify(t *testing.T) {
+	stdout, stderr, code := shoal(t, "verify wolfsheep -set size=small -ticks 10 -check")
+	require.Zero(t, code, stderr)
+	assert.Equal(t, "wolfsheep, seed 1: no difference in 10 ticks on 1, 2, 3 and 8 workers\n", stdout)
+}

@@ -1,0 +1,74 @@
+package runner
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/shoal-ecs/shoal"
+)
+
+// verify is the command that runs a model on several worker counts and compares them.
+func (p *program) verify(ctx context.Context, args []string) error {
+	var o options
+	counts := []int{1, 2, 3, 8}
+	fs := o.modelFlags("verify")
+	fs.Func("workers", "compare these worker counts", func(text string) (err error) {
+		counts, err = parseCounts(text)
+		return err
+	})
+	m, values, err := p.choose(&o, fs, args)
+	if err != nil {
+		return err
+	}
+	if o.ticks == shoal.Forever {
+		return usageError(m.name + " has no fixed length; say how far to verify it with -ticks N")
+	}
+
+	// Worlds take their turns in order, so the last one's ticks are those that all have run.
+	var last *shoal.World
+	err = shoal.Verify(ctx, func(workers int) (*shoal.Schedule, error) {
+		o.workers = workers
+		sim, err := m.start(values, o)
+		if err != nil {
+			return nil, err
+		}
+		last = sim.world
+		return sim.schedule, nil
+	}, o.ticks, counts...)
+	if err != nil && last != nil && errors.Is(err, ctx.Err()) {
+		return fmt.Errorf("%w with no difference in %s", errInterrupted, plural(last.Tick(), "tick"))
+	}
+	if err != nil {
+		return err
+	}
+	return p.print(fmt.Sprintf("%s, seed %d: no difference in %s on %s workers\n",
+		m.name, o.seed, plural(o.ticks, "tick"), listCounts(counts)))
+}
+
+func parseCounts(text string) (counts []int, err error) {
+	invalid := fmt.Errorf("want two or more whole numbers from 1 to %d, such as 1,2,3,8", maxWorkers)
+	for field := range strings.SplitSeq(text, ",") {
+		n, err := strconv.Atoi(strings.TrimSpace(field))
+		if err != nil || n < 1 || n > maxWorkers {
+			return nil, invalid
+		}
+		counts = append(counts, n)
+	}
+	if len(counts) < 2 {
+		return nil, invalid
+	}
+	return counts, nil
+}
+
+// listCounts writes two or more counts as "1, 2 and 3".
+func listCounts(counts []int) string {
+	var texts []string
+	for _, n := range counts {
+		texts = append(texts, strconv.Itoa(n))
+	}
+	end := len(texts) - 1
+	return strings.Join(texts[:end], ", ") + " and " + texts[end]
+}
