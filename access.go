@@ -10,8 +10,9 @@ import (
 // Reader gives a system's tasks their column of T, to read. It is an immutable
 // value, and as a [Term] stands for T.
 type Reader[T any] struct {
-	sys *System
-	typ *store.Type
+	sys    *System
+	typ    *store.Type
+	column int
 }
 
 // Read declares that the system reads T on its entities, which must have it.
@@ -19,13 +20,13 @@ func Read[T any](sys *System) Reader[T] {
 	typ := NewComponent[T](sys.world).typ
 	sys.mustSetUp()
 	sys.columns, sys.reads = append(sys.columns, typ), append(sys.reads, componentKey(typ))
-	return Reader[T]{sys, typ}
+	return Reader[T]{sys, typ, len(sys.columns) - 1}
 }
 
 // In returns the task's values, one for each of its entities, or nil if they
 // lack an [Optional] component. Do not write to them.
 func (r Reader[T]) In(t *Task) []T {
-	return store.Slice[T](t.column(r.sys, r.typ), t.from, t.to)
+	return store.Slice[T](t.column(r.sys, r.column), t.from, t.to)
 }
 
 func (r Reader[T]) term() term { return r.sys.termFor(r.typ) }
@@ -33,21 +34,22 @@ func (r Reader[T]) term() term { return r.sys.termFor(r.typ) }
 // Writer gives a system's tasks their column of T, to read and write. It is an
 // immutable value, and as a [Term] stands for T.
 type Writer[T any] struct {
-	sys *System
-	typ *store.Type
+	sys    *System
+	typ    *store.Type
+	column int
 }
 
 // Write declares that the system writes T on its entities, which must have it.
 func Write[T any](sys *System) Writer[T] {
-	typ := Read[T](sys).typ
-	sys.written, sys.writes = append(sys.written, typ), append(sys.writes, componentKey(typ))
-	return Writer[T]{sys, typ}
+	r := Read[T](sys)
+	sys.written, sys.writes = append(sys.written, r.typ), append(sys.writes, componentKey(r.typ))
+	return Writer[T](r)
 }
 
 // In returns the task's values, one for each of its entities, or nil if they
 // lack an [Optional] component.
 func (w Writer[T]) In(t *Task) []T {
-	return store.Slice[T](t.column(w.sys, w.typ), t.from, t.to)
+	return store.Slice[T](t.column(w.sys, w.column), t.from, t.to)
 }
 
 // Set is [Component.Set].
@@ -83,7 +85,7 @@ func (f Finder[T]) Get(e Entity) (T, bool) { return load(f.Ref(e)) }
 
 // Ref returns a pointer to e's value, or nil if it has none. Do not write
 // through it, or keep it past the task.
-func (f Finder[T]) Ref(e Entity) *T { return store.As[T](f.typ.At(e)) }
+func (f Finder[T]) Ref(e Entity) *T { return store.Ref[T](f.typ, e) }
 
 func (sys *System) readHolding(h *holding) {
 	sys.mustSetUp()

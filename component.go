@@ -62,7 +62,7 @@ func (p Component[T]) Ref(e Entity) *T {
 	if p.world.refusing {
 		panic(refusal)
 	}
-	return store.As[T](p.typ.At(e))
+	return store.Ref[T](p.typ, e)
 }
 
 // Count returns the number of entities that have the component.

@@ -65,7 +65,7 @@ func (c *contest[K, R]) declareEntry(sys *System, h *holding) {
 		sys.accepted = append(sys.accepted, func() { s.contests[h] = contestPlan{phase: s.nextPhase()} })
 		name := codec.HashString(0, h.String())
 		sys.before = append(sys.before, serialStep(h, func() {
-			key := w.streamKey(sys.name).derive(domainClaims, name, 0)
+			key := w.streamKey(sys.nameKey).derive(domainClaims, name, 0)
 			c.open(s.workers, w.Len(), key.Uint64())
 		}))
 	}

@@ -81,8 +81,8 @@ type recorder struct {
 }
 
 func (r *recorder) record(c command) {
-	c.call = r.calls
 	r.calls++
+	c.call = r.calls
 	r.buffer.Push(int(c.entity.Index()/shard.Size), r.order, c)
 }
 

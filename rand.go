@@ -28,10 +28,16 @@ const (
 	domainRetry
 )
 
+// A nameKey is the hash of a name.
+type nameKey Rand
+
+func newNameKey(name string) nameKey {
+	return nameKey{codec.HashString(1, name), codec.HashString(2, name)}
+}
+
 // streamKey returns the key shared by a name's streams in the current tick.
-func (w *World) streamKey(name string) Rand {
-	key := Rand{codec.HashString(w.seed, name), codec.HashString(^w.seed, name)}
-	return key.derive(domainWorld, w.Tick(), w.seed)
+func (w *World) streamKey(name nameKey) Rand {
+	return Rand(name).derive(domainWorld, w.seed, w.Tick())
 }
 
 // derive returns a different key for each a and b.
@@ -43,7 +49,7 @@ func (r Rand) derive(domain, a, b uint64) Rand {
 
 // Rand returns the stream with this name, for code outside systems. Its key is
 // the world's seed, the tick and the name.
-func (w *World) Rand(name string) Rand { return w.streamKey(name) }
+func (w *World) Rand(name string) Rand { return w.streamKey(newNameKey(name)) }
 
 // Rand returns e's stream. Its key is the world's seed, the tick, the system's
 // name, e and the salt, which tells one use in a system from another.

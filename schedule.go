@@ -77,7 +77,7 @@ func (s *Schedule) Add(name string, setup func(sys *System)) {
 	if s.names[name] {
 		panic(fmt.Sprintf("shoal: the schedule has a system %q already; give each its own name", name))
 	}
-	sys := &System{schedule: s, world: s.world, name: name, settingUp: true}
+	sys := &System{schedule: s, world: s.world, name: name, nameKey: newNameKey(name), settingUp: true}
 	setup(sys)
 	sys.finishSetup()
 	s.names[name] = true

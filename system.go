@@ -40,11 +40,13 @@ type System struct {
 	before, after []scheduler.Job         // the kit's work around the body
 	job           int                     // the body's place in its phase
 	state         *systemState
+	nameKey       nameKey
 
 	// Written when the system starts, and then read by its tasks.
 	key    Rand
 	epoch  uint64
 	chunks []span
+	bases  []store.Value // backs those of the chunks, so that tasks read them in sequence
 	rows   int
 	step   int // the chunk size in effect
 	lane   systemLane
@@ -62,7 +64,8 @@ const (
 type span struct {
 	table    *store.Table
 	from, to int
-	before   int // rows in the system's earlier spans
+	before   int           // rows in the system's earlier spans
+	bases    []store.Value // of the table, for each of the system's columns
 }
 
 // Where narrows the system to the entities that match the terms, beside those
@@ -75,7 +78,7 @@ func (sys *System) Where(terms ...Term) {
 }
 
 // ChunkSize sets the most entities or indices that one task gets. The default
-// suits cheap bodies: 128 to 2,048, by how many there are. Choose fewer when
+// suits cheap bodies: 128 to 4,096, by how many there are. Choose fewer when
 // each is costly. The size is part of the model: like a system's name, it can
 // change handles and the rounding of sums.
 func (sys *System) ChunkSize(n int) {
@@ -156,7 +159,7 @@ func (sys *System) finishSetup() {
 
 // start is the Start of the system's job.
 func (sys *System) start() (tasks, size int) {
-	sys.key = sys.world.streamKey(sys.name)
+	sys.key = sys.world.streamKey(sys.nameKey)
 	switch sys.kind {
 	case kindRange:
 		sys.rows = max(sys.count(), 0)
@@ -186,7 +189,7 @@ func (sys *System) stepFor(rows int) int {
 	if sys.chunkSize > 0 {
 		return sys.chunkSize
 	}
-	return min(max(1<<bits.Len(uint(rows/16)), 128), 2048)
+	return min(max(1<<bits.Len(uint(rows/8)), 128), 4096)
 }
 
 func (sys *System) cutChunks() {
@@ -200,11 +203,15 @@ func (sys *System) cutChunks() {
 		rows += len(t.Entities)
 	}
 	sys.rows, sys.step, sys.chunks = rows, sys.stepFor(rows), sys.chunks[:0]
-	rows = 0
+	rows, sys.bases = 0, slices.Grow(sys.bases[:0], len(tables)*len(sys.columns))
 	for _, t := range tables {
+		first := len(sys.bases)
+		for _, typ := range sys.columns {
+			sys.bases = append(sys.bases, t.Column(typ))
+		}
 		for from := 0; from < len(t.Entities); {
 			n := min(sys.step, len(t.Entities)-from)
-			sys.chunks = append(sys.chunks, span{t, from, from + n, rows})
+			sys.chunks = append(sys.chunks, span{t, from, from + n, rows, sys.bases[first:]})
 			from, rows = from+n, rows+n
 		}
 	}
@@ -217,7 +224,7 @@ func (sys *System) span(task int) span {
 		return sys.chunks[task]
 	case kindRange:
 		from := task * sys.step
-		return span{nil, from, from + min(sys.step, sys.rows-from), from}
+		return span{from: from, to: from + min(sys.step, sys.rows-from), before: from}
 	default:
 		return span{to: sys.rows}
 	}
@@ -226,9 +233,12 @@ func (sys *System) span(task int) span {
 // runTask is the Run of the system's job.
 func (sys *System) runTask(w *scheduler.Worker, task int) error {
 	t := sys.schedule.tasks[w.Index()]
-	t.sys, t.worker, t.number, t.span, t.order = sys, w, task, sys.span(task), w.Order()
+	t.sys, t.worker, t.number, t.order = sys, w, task, w.Order()
 	defer t.end()
-	if sys.kind == kindEach {
+	if sys.kind != kindEach {
+		t.span = sys.span(task)
+	} else {
+		t.span = sys.chunks[task]
 		for _, warmUp := range sys.warmUps {
 			warmUp(t.Entities())
 		}

@@ -32,7 +32,9 @@ type Task struct {
 
 // Entities returns the task's entities. Do not write to the slice.
 func (t *Task) Entities() []Entity {
-	t.mustHaveChunk()
+	if t.table == nil {
+		t.panicNoChunk()
+	}
 	return t.table.Entities[t.from:t.to:t.to]
 }
 
@@ -94,9 +96,13 @@ func (t *Task) panicKept() {
 // mustServe panics unless the task is live and works on w.
 func (t *Task) mustServe(w *World) {
 	if t.sys == nil || t.world != w {
-		t.system()
-		t.world.mustOwn(w, "Commands")
+		t.panicNotServing(w)
 	}
+}
+
+func (t *Task) panicNotServing(w *World) {
+	t.system()
+	t.world.mustOwn(w, "Commands")
 }
 
 // mustBelongTo panics unless the task is one of sys, which asked for the thing in use.
@@ -114,16 +120,16 @@ func (t *Task) panicUndeclared(owner *System) {
 	t.system().refuse("uses %s; each system asks for its own access in its set-up", what)
 }
 
-func (t *Task) mustHaveChunk() {
-	if t.table == nil {
-		t.system().refuse("has no chunk of entities here; use Each, or in Once loop over Task.Chunks")
-	}
+func (t *Task) panicNoChunk() {
+	t.system().refuse("has no chunk of entities here; use Each, or in Once loop over Task.Chunks")
 }
 
-func (t *Task) column(sys *System, typ *store.Type) store.Value {
-	t.mustBelongTo(sys)
-	t.mustHaveChunk()
-	return t.table.Column(typ)
+func (t *Task) column(sys *System, number int) store.Value {
+	if t.sys != sys || t.table == nil {
+		t.mustBelongTo(sys)
+		t.panicNoChunk()
+	}
+	return t.bases[number]
 }
 
 // alive is World.Alive. A body mostly asks about its own entities, in order, and

@@ -18,8 +18,7 @@ func (s *Shard) OccupyLowest(handles []entity.ID, place uint32) {
 			index := first + uint32(bits.TrailingZeros64(free))
 			slot := &s.slots[index%Size]
 			generation := slot.load()&^dead + 1
-			slot.place = place + uint32(n)
-			slot.store(generation)
+			slot.set(generation, place+uint32(n))
 			handles[n] = entity.New(index, generation)
 			n++
 		}
@@ -37,8 +36,7 @@ func (s *Shard) ReleaseAll(handles []entity.ID) {
 	var freed uint64
 	for _, e := range handles {
 		i := e.Index() % Size
-		s.slots[i].place = 0
-		s.slots[i].store(e.Generation() | dead)
+		s.slots[i].set(e.Generation()|dead, 0)
 		if i/64 != word {
 			s.vacate(word, freed)
 			word, freed = i/64, 0

@@ -24,14 +24,13 @@ const (
 
 type slot struct {
 	// state is 0 before the first use, the generation while its entity lives,
-	// and the generation with the dead bit after. It is a sync/atomic counter
+	// and the generation with the dead bit after. It is used through sync/atomic
 	// because go.uber.org/atomic's is 8 bytes wide, which would double a slot.
-	state atomic.Uint32
+	state uint32
 	place uint32 // 0 unless alive
 }
 
-func (s *slot) load() uint32       { return s.state.Load() }
-func (s *slot) store(state uint32) { s.state.Store(state) }
+func (s *slot) load() uint32 { return atomic.LoadUint32(&s.state) }
 
 // Shard is a fixed range of slots. Each live one holds a place: any number but
 // 0, by which the owner finds the entity's data. A handle passed to a method
@@ -89,7 +88,7 @@ func (s *Shard) Last(index uint32) entity.ID {
 // Next returns the next handle of the lowest free slot. The shard must not be full.
 func (s *Shard) Next() entity.ID {
 	word := s.lowestWord()
-	return s.successor(s.first + uint32(word)*64 + uint32(bits.TrailingZeros64(^s.used[word])))
+	return s.successor(s.first + uint32(int(word)*64+bits.TrailingZeros64(^s.used[word])))
 }
 
 func (s *Shard) lowestWord() uint {
@@ -103,18 +102,16 @@ func (s *Shard) lowestWord() uint {
 // Occupy brings e to life. Its slot must be free.
 func (s *Shard) Occupy(e entity.ID, place uint32) {
 	i := e.Index() % Size
-	s.use(i)
 	s.live++
-	s.slots[i].place = place
-	s.slots[i].store(e.Generation())
+	s.slots[i].set(e.Generation(), place)
+	s.use(i)
 }
 
 // Release ends the life of the live entity e.
 func (s *Shard) Release(e entity.ID) {
 	i := e.Index() % Size
 	s.live--
-	s.slots[i].place = 0
-	s.slots[i].store(e.Generation() | dead)
+	s.slots[i].set(e.Generation()|dead, 0)
 	if e.Generation() != MaxGeneration {
 		s.free++
 		s.used[i/64] &^= 1 << (i % 64)
@@ -125,7 +122,7 @@ func (s *Shard) Release(e entity.ID) {
 // Discard uses up e without its ever being alive. Its slot must be free.
 func (s *Shard) Discard(e entity.ID) {
 	i := e.Index() % Size
-	s.slots[i].store(e.Generation() | dead)
+	s.slots[i].set(e.Generation()|dead, 0)
 	if e.Generation() == MaxGeneration {
 		s.use(i)
 	}
@@ -133,9 +130,8 @@ func (s *Shard) Discard(e entity.ID) {
 
 func (s *Shard) use(i uint32) {
 	s.free--
-	word := &s.used[i/64]
-	if *word |= 1 << (i % 64); *word == ^uint64(0) {
-		s.full[i/64/64] |= 1 << (i / 64 % 64)
+	if s.used[i/64] |= 1 << (i % 64); s.used[i/64] == ^uint64(0) {
+		s.full[i/(64*64)] |= 1 << (i / 64 % 64)
 	}
 }
 

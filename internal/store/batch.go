@@ -15,9 +15,6 @@ func (sh *Shard) SpawnAll(kind *Kind, values Value, n int) []entity.ID {
 	t := g.to
 	first := t.extend(n)
 	sh.OccupyLowest(t.Entities[first:], t.place+uint32(first))
-	if sh.Full() {
-		sh.setOpen(false)
-	}
 	// A stretch at a time, so that the carriers are in the cache for every column.
 	const stretch = 256
 	for from := 0; from < n; from += stretch {
@@ -31,25 +28,9 @@ func (sh *Shard) SpawnAll(kind *Kind, values Value, n int) []entity.ID {
 
 // gather copies n values that lie stride bytes apart into the rows from first on.
 func (c *column) gather(first int, src unsafe.Pointer, stride uintptr, n int) {
-	switch c.raw {
-	case 4:
-		gather[[4]byte](c.at(first), src, stride, n)
-	case 8:
-		gather[[8]byte](c.at(first), src, stride, n)
-	case 16:
-		gather[[16]byte](c.at(first), src, stride, n)
-	default:
-		for i := range n {
-			c.typ.copy(c.at(first+i), unsafe.Add(src, uintptr(i)*stride), 1)
-		}
-	}
-}
-
-// gather is for types without pointers, which T stands in for by size.
-func gather[T any](dst, src unsafe.Pointer, stride uintptr, n int) {
-	rows := unsafe.Slice((*T)(dst), n)
-	for i := range rows {
-		rows[i] = *(*T)(unsafe.Add(src, uintptr(i)*stride))
+	for i := range n {
+		// The caller vouches for n values at this stride.
+		c.copy(c.at(first+i), unsafe.Add(src, uintptr(i)*stride))
 	}
 }
 

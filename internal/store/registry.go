@@ -28,17 +28,22 @@ type view struct {
 
 // At returns e's value of this type, or the zero Value if it has none. No
 // structural change may run beside it.
-func (t *Type) At(e entity.ID) Value {
-	return inline(func() Value {
-		if n := uint(e.Index() / shard.Size); n < uint(len(t.views)) {
-			v := &t.views[n]
-			place := uint(v.slots.Place(e))
-			if table := place / shard.Size; table < uint(len(v.bases)) && v.bases[table] != nil {
+func (t *Type) At(e entity.ID) Value { return Value{t.at(e, t.size)} }
+
+// Ref is [Type.At] for a caller that knows the type, whose size is then a constant.
+func Ref[T any](t *Type, e entity.ID) *T { return (*T)(t.at(e, unsafe.Sizeof(*(*T)(nil)))) }
+
+func (t *Type) at(e entity.ID, size uintptr) unsafe.Pointer {
+	return inline(func() unsafe.Pointer {
+		if views, n := t.views, uint(e.Index()/shard.Size); n < uint(len(views)) {
+			v := &views[n]
+			bases, place := v.bases, uint(v.slots.Place(e))
+			if table := place / shard.Size; table < uint(len(bases)) && bases[table] != nil {
 				// The row is within the table, so this stays inside the column.
-				return Value{unsafe.Add(v.bases[table], uintptr(place%shard.Size)*t.size)}
+				return unsafe.Add(bases[table], uintptr(place%shard.Size)*size)
 			}
 		}
-		return Value{}
+		return nil
 	})
 }
 

@@ -71,6 +71,7 @@ func (sh *Shard) table(a *Archetype) *Table {
 		case typ.pointers == nil:
 			t.columns = append(t.columns, column{size: typ.size, raw: typ.size, typ: typ})
 		default:
+			t.pointers = true
 			t.columns = append(t.columns, column{size: typ.size, typ: typ})
 		}
 	}
@@ -104,12 +105,9 @@ func (sh *Shard) Value(e entity.ID, typ *Type) Value {
 func (sh *Shard) Spawn(e entity.ID, kind KindID, v Value) {
 	g := sh.tables[0].edge(setting(kind))
 	row := g.to.push(e)
-	g.fill(row, v)
 	sh.Changes++
 	sh.Occupy(e, g.to.place+uint32(row))
-	if sh.Full() {
-		sh.setOpen(false)
-	}
+	g.fill(row, v)
 }
 
 // Despawn ends e's life, and reports whether it was alive.
@@ -160,11 +158,11 @@ func (sh *Shard) Remove(e entity.ID, kind KindID) bool {
 
 func (sh *Shard) move(e entity.ID, from *Table, row int, g *edge) (newRow int) {
 	newRow = g.to.push(e)
+	sh.Move(e, g.to.place+uint32(newRow))
 	for _, k := range g.kept {
 		k.to.copy(k.to.at(newRow), k.from.at(row))
 	}
 	from.drop(row)
-	sh.Move(e, g.to.place+uint32(newRow))
 	return newRow
 }
 

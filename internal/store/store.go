@@ -33,7 +33,7 @@ type Store struct {
 type directory struct {
 	shards []*Shard
 	slots  []*shard.Shard
-	// open has a bit for each shard with a free slot, changed under that
+	// open has a bit for each shard that may have a free slot, changed under that
 	// shard's lock. The words are apart so that they never move.
 	open []*atomic.Uint64
 }

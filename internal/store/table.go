@@ -1,6 +1,7 @@
 package store
 
 import (
+	"encoding/binary"
 	"math/bits"
 	"unsafe"
 
@@ -15,6 +16,7 @@ type Table struct {
 	Entities []entity.ID
 	columns  []column // for the types that take storage
 	place    uint32   // of row 0
+	pointers bool     // in any column
 	// Archetype is immutable.
 	Archetype *Archetype
 	shard     *Shard
@@ -32,17 +34,22 @@ type column struct {
 // at stays inside the column as long as the row is below the table's capacity.
 func (c *column) at(row int) unsafe.Pointer { return unsafe.Add(c.base, uintptr(row)*c.size) }
 
-// copy copies one value. A call to memmove costs more than the move itself for
-// the small plain types that most components are.
+// copy copies one value. For the small plain types that most components are, a
+// call to memmove costs more than the move, and assigning an array makes one.
+// These byte-order calls compile to single moves, at any alignment.
 func (c *column) copy(dst, src unsafe.Pointer) {
 	inline(func() bool {
+		order := binary.LittleEndian
 		switch c.raw {
-		case 4:
-			*(*[4]byte)(dst) = *(*[4]byte)(src)
-		case 8:
-			*(*[8]byte)(dst) = *(*[8]byte)(src)
 		case 16:
-			*(*[16]byte)(dst) = *(*[16]byte)(src)
+			d, s := (*[16]byte)(dst), (*[16]byte)(src)
+			low, high := order.Uint64(s[:]), order.Uint64(s[8:])
+			order.PutUint64(d[:], low)
+			order.PutUint64(d[8:], high)
+		case 8:
+			order.PutUint64((*[8]byte)(dst)[:], order.Uint64((*[8]byte)(src)[:]))
+		case 4:
+			order.PutUint32((*[4]byte)(dst)[:], order.Uint32((*[4]byte)(src)[:]))
 		default:
 			c.typ.copy(dst, src, 1)
 		}
@@ -77,14 +84,16 @@ func (t *Table) find(typ *Type) int {
 }
 
 // push adds a row for e, whose values the caller must fill in.
-func (t *Table) push(e entity.ID) (row int) {
-	row = len(t.Entities)
-	if row == cap(t.Entities) {
-		t.reserve(1)
-	}
-	t.Entities = t.Entities[:row+1]
-	t.Entities[row] = e
-	return row
+func (t *Table) push(e entity.ID) int {
+	return inline(func() int {
+		row := len(t.Entities)
+		if row == cap(t.Entities) {
+			t.reserve(1)
+		}
+		t.Entities = t.Entities[:row+1]
+		t.Entities[row] = e
+		return row
+	})
 }
 
 // reserve makes room for n more rows. Capacities are powers of two, so a table
@@ -100,7 +109,7 @@ func (t *Table) resize(capacity int) {
 	for i := range t.columns {
 		c := &t.columns[i]
 		old := c.base
-		c.base = c.typ.alloc(capacity)
+		c.base = c.typ.allocColumn(capacity, t.number()*len(t.columns)+i)
 		c.typ.copy(c.base, old, len(t.Entities))
 		t.shard.store.publish(c.typ, t, c.base)
 	}
@@ -109,17 +118,21 @@ func (t *Table) resize(capacity int) {
 // drop removes a row by moving the last one into it.
 func (t *Table) drop(row int) {
 	last := len(t.Entities) - 1
-	for i := range t.columns {
-		c := &t.columns[i]
-		c.copy(c.at(row), c.at(last))
-		if c.raw == 0 {
-			c.typ.forget(c.at(last), 1)
-		}
-	}
 	if row != last {
+		columns := t.columns
+		for i := range columns {
+			c := &columns[i]
+			c.copy(c.at(row), c.at(last))
+		}
 		moved := t.Entities[last]
 		t.Entities[row] = moved
 		t.shard.Move(moved, t.place+uint32(row))
 	}
 	t.Entities = t.Entities[:last]
+	if t.pointers {
+		for i := range t.columns {
+			c := &t.columns[i]
+			c.typ.forget(c.at(last), 1)
+		}
+	}
 }

@@ -88,6 +88,18 @@ func (l *layout) alloc(n int) unsafe.Pointer {
 	return reflect.MakeSlice(reflect.SliceOf(l.Go), n, n).UnsafePointer()
 }
 
+// allocColumn is alloc for the column with this number. Large arrays all start
+// on a page boundary, so the values of one row would compete for one set of the
+// cache. Each column therefore starts a few cache lines into its array.
+func (l *layout) allocColumn(n, number int) unsafe.Pointer {
+	const page, line = 4096, 64
+	if uintptr(n)*l.size < 8*page {
+		return l.alloc(n)
+	}
+	skipped := uintptr(number) * 11 * line % page / l.size
+	return unsafe.Add(l.alloc(n+int(skipped)), skipped*l.size) // inside, as n > 0
+}
+
 // copy copies n values. Pointers are assigned as pointers, so that the
 // collector's write barrier runs; a raw copy could hide one from it.
 func (l *layout) copy(dst, src unsafe.Pointer, n int) {
