@@ -99,6 +99,26 @@ func (sys *System) writeHolding(h *holding) {
 	sys.writes = append(sys.writes, h.key)
 }
 
+// writerOf declares that sys writes h, and returns the buffer that its tasks
+// fill for that. It calls hook once per system, to add the steps that use it.
+func writerOf[B any](sys *System, h *holding, hook func(*B)) *B {
+	sys.writeHolding(h)
+	if buffer, ok := sys.buffers[h].(*B); ok {
+		return buffer
+	}
+	buffer := new(B)
+	if sys.buffers == nil {
+		sys.buffers = map[*holding]any{}
+	}
+	sys.buffers[h] = buffer
+	sys.trims = append(sys.trims, func() {
+		var empty B
+		*buffer = empty
+	})
+	hook(buffer)
+	return buffer
+}
+
 // step returns a job that works on h alone, to go before or after a body.
 func step(h *holding, start func() (tasks, size int), run func(w *scheduler.Worker, task int)) scheduler.Job {
 	return scheduler.Job{Writes: []int{h.key}, Start: start, Run: func(w *scheduler.Worker, task int) error {

@@ -2,6 +2,7 @@ package shoal
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"reflect"
 	"runtime"
@@ -135,8 +136,9 @@ func (w *World) open() {
 // whileOpen lifts the refusal for f, in the middle of a tick.
 func (w *World) whileOpen(f func() error) error {
 	w.open()
-	if err := callInTurn(f); err != nil {
-		return err
+	err := callInTurn(f)
+	if closeErr := w.close(); closeErr != nil && (err == nil || errors.Is(err, ErrStop)) {
+		return closeErr
 	}
-	return w.close()
+	return err
 }

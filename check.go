@@ -40,7 +40,7 @@ func (sys *System) addChecks() {
 			watches[i].before = watches[i].fingerprint()
 		}
 	})
-	sys.after = slices.Insert(sys.after, 0, scheduler.Job{
+	sys.after = slices.Insert(sys.after, 0, sys.ifRan(scheduler.Job{
 		Start: func() (tasks, size int) { return len(watches), sys.rows },
 		Run: func(_ *scheduler.Worker, i int) error {
 			if w := watches[i]; w.fingerprint() != w.before {
@@ -48,7 +48,7 @@ func (sys *System) addChecks() {
 			}
 			return nil
 		},
-	})
+	}))
 }
 
 func (sys *System) watches() []watch {

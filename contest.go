@@ -15,6 +15,7 @@ import (
 // guarded by the access sets.
 type contest[K comparable, R any] struct {
 	entries group.Contest[K]
+	retries group.Contest[K] // takes turns with entries
 	// Both are by entity index. The standings are apart and small so that they
 	// stay in the cache; a prize is only looked at for a winner.
 	standings []standing
@@ -59,7 +60,7 @@ func (c *contest[K, R]) declareEntry(sys *System, h *holding) {
 	s, w := sys.schedule, sys.world
 	plan, opened := s.contests[h]
 	if sys.hasSeen(h) || opened && (plan.settled || plan.phase != s.nextPhase()) {
-		sys.refuse("enters the %v after a reader or a barrier; put all who enter first, or use a second one", h)
+		sys.refuse("enters the %v after a reader or a barrier, or after Retry; put all who enter first, or use a second one", h)
 	}
 	if !opened {
 		sys.accepted = append(sys.accepted, func() { s.contests[h] = contestPlan{phase: s.nextPhase()} })
@@ -69,6 +70,7 @@ func (c *contest[K, R]) declareEntry(sys *System, h *holding) {
 			c.open(s.workers, w.Len(), key.Uint64())
 		}))
 	}
+	sys.trims = append(sys.trims, func() { *c = contest[K, R]{} })
 	sys.starts = append(sys.starts, func() {
 		if n := len(w.store.Shards()) * shard.Size; n > len(c.prizes) {
 			c.standings = append(c.standings, make([]standing, n-len(c.standings))...)

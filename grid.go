@@ -58,13 +58,12 @@ func (r GridReader[T]) Cells() []T { return slices.Clip(r.state.Cells) }
 
 // Write declares that the system sets cells of the grid.
 func (g Grid[T]) Write(sys *System) GridWriter[T] {
-	sys.writeHolding(g.holding)
-	writes := new(group.Sorter[T])
-	sys.starts = append(sys.starts, func() { writes.Begin(sys.schedule.workers, g.Len(), sys.rows) })
-	sys.after = append(sys.after, step(g.holding, writes.Seal, func(w *scheduler.Worker, bucket int) {
-		writes.Scatter(w, bucket, g.state.Cells)
-	}))
-	return GridWriter[T]{sys, g.state, writes}
+	return GridWriter[T]{sys, g.state, writerOf(sys, g.holding, func(writes *group.Sorter[T]) {
+		sys.starts = append(sys.starts, func() { writes.Begin(sys.schedule.workers, g.Len(), sys.rows) })
+		sys.after = append(sys.after, sys.ifRan(step(g.holding, writes.Seal, func(w *scheduler.Worker, bucket int) {
+			writes.Scatter(w, bucket, g.state.Cells)
+		})))
+	})}
 }
 
 // GridWriter sets cells of a grid. It is an immutable value, for the tasks of
@@ -100,9 +99,10 @@ func (g Grid[T]) Update(sys *System, body func(t *Task, first int, cells []T) er
 		}
 		return body(t, from, cells)
 	})
-	sys.after = slices.Insert(sys.after, 0, serialStep(g.holding, func() {
+	sys.after = slices.Insert(sys.after, 0, sys.ifRan(serialStep(g.holding, func() {
 		if next != nil {
 			g.state.Cells, next = next, g.state.Cells
 		}
-	}))
+	})))
+	sys.trims = append(sys.trims, func() { next = nil })
 }

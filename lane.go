@@ -67,7 +67,7 @@ const taskWeight = 64
 func (sys *System) weights(task int) (before, own, total int64) {
 	s := sys.span(task)
 	return int64(s.before) + int64(task)*taskWeight, int64(s.to-s.from) + taskWeight,
-		int64(sys.rows) + int64(len(sys.lane.spawned))*taskWeight
+		int64(sys.rows) + int64(sys.tasks)*taskWeight
 }
 
 // scale returns n*part/whole, or the most that a lane could need if that is less.

@@ -55,13 +55,13 @@ func (r OccupantsReader) At(c Cell) []Entity {
 // Write declares that the system replaces the lists, when it ends, with what
 // its tasks put. They are built in parallel.
 func (o Occupants) Write(sys *System) OccupantsWriter {
-	sys.writeHolding(o.holding)
-	sorter, index := new(group.Sorter[Entity]), &o.state.Index
-	sys.starts = append(sys.starts, func() { sorter.Begin(sys.schedule.workers, o.Len(), sys.rows+o.Len()/8) })
-	sys.after = append(sys.after, step(o.holding,
-		func() (tasks, size int) { return sorter.SealFor(index) },
-		func(w *scheduler.Worker, bucket int) { sorter.Fill(w, bucket, index) }))
-	return OccupantsWriter{sys, o.state, sorter}
+	index := &o.state.Index
+	return OccupantsWriter{sys, o.state, writerOf(sys, o.holding, func(sorter *group.Sorter[Entity]) {
+		sys.starts = append(sys.starts, func() { sorter.Begin(sys.schedule.workers, o.Len(), sys.rows+o.Len()/8) })
+		sys.after = append(sys.after, sys.ifRan(step(o.holding,
+			func() (tasks, size int) { return sorter.SealFor(index) },
+			func(w *scheduler.Worker, bucket int) { sorter.Fill(w, bucket, index) })))
+	})}
 }
 
 // OccupantsWriter fills [Occupants]. It is an immutable value, for the tasks of

@@ -38,6 +38,7 @@ func (s *Schedule) Run(ctx context.Context, ticks int) error {
 		return err
 	}
 	s.running.Store(true)
+	s.stopped.Store(false)
 	s.ctx, s.ticks, s.stage, s.hasTurn = ctx, ticks, stageBetween, true
 	for _, p := range s.phases {
 		p.compile()
@@ -65,6 +66,9 @@ func (s *Schedule) runTicks() error {
 		}
 		s.stage = stageBetween
 		w.tick.Inc()
+		if s.Stopped() {
+			break
+		}
 		if left != 1 && w.waiting.Load() > 0 {
 			if err := s.yieldTurn(); err != nil {
 				return err

@@ -26,6 +26,7 @@ type Schedule struct {
 	tasks   []*Task // by worker
 	journal journal
 	running atomic.Bool
+	stopped atomic.Bool
 
 	// The state of a Run, which its driver owns.
 	ctx     context.Context

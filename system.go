@@ -1,6 +1,7 @@
 package shoal
 
 import (
+	"errors"
 	"fmt"
 	"math/bits"
 	"slices"
@@ -40,9 +41,15 @@ type System struct {
 	before, after []scheduler.Job         // the kit's work around the body
 	job           int                     // the body's place in its phase
 	state         *systemState
+	retried       []*holding
+	conditions    []func() bool
+	buffers       map[*holding]any // see writerOf
+	trims         []func()         // give the memory of buffers back
 	nameKey       nameKey
 
 	// Written when the system starts, and then read by its tasks.
+	ran    bool
+	tasks  int
 	key    Rand
 	epoch  uint64
 	chunks []span
@@ -159,6 +166,9 @@ func (sys *System) finishSetup() {
 
 // start is the Start of the system's job.
 func (sys *System) start() (tasks, size int) {
+	if sys.ran = sys.due(); !sys.ran {
+		return 0, 0
+	}
 	sys.key = sys.world.streamKey(sys.nameKey)
 	switch sys.kind {
 	case kindRange:
@@ -176,6 +186,7 @@ func (sys *System) start() (tasks, size int) {
 			sys.cutChunks()
 		}
 	}
+	sys.tasks = tasks
 	sys.lane.start(tasks)
 	for _, start := range sys.starts {
 		start()
@@ -243,5 +254,13 @@ func (sys *System) runTask(w *scheduler.Worker, task int) error {
 			warmUp(t.Entities())
 		}
 	}
-	return sys.body(t)
+	err := sys.body(t)
+	switch {
+	case t.err != nil:
+		return t.err
+	case err != nil && errors.Is(err, ErrStop):
+		sys.schedule.stopped.Store(true)
+		return nil
+	}
+	return err
 }

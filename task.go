@@ -21,7 +21,8 @@ type Task struct {
 	worker *scheduler.Worker
 	number int
 	span
-	seen int // see alive
+	err  error // fails the task when its body returns
+	seen int   // see alive
 
 	lane    shard.Cursor
 	inLane  int64 // handles left in it
@@ -149,5 +150,5 @@ func (t *Task) end() {
 	if t.spawned > 0 {
 		t.sys.lane.record(t.number, t.spawned)
 	}
-	t.sys, t.table, t.seen, t.spawned, t.inLane = nil, nil, 0, 0, 0
+	t.sys, t.table, t.err, t.seen, t.spawned, t.inLane = nil, nil, nil, 0, 0, 0
 }

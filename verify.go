@@ -58,12 +58,15 @@ func Verify(ctx context.Context, build func(workers int) (*Schedule, error), tic
 		runs[i] = s
 	}
 	for left := ticks; ; left-- {
-		if err := compareRuns(runs); err != nil || left == 0 {
+		if err := compareRuns(runs); err != nil || left == 0 || left < ticks && runs[0].Stopped() {
 			return err
 		}
 		for _, s := range runs {
 			if err := s.Run(ctx, 1); err != nil {
 				return fmt.Errorf("on %d workers: %w", s.workers, err)
+			}
+			if s.Stopped() != runs[0].Stopped() {
+				return &Divergence{Tick: s.world.Tick(), Workers: [2]int{workers[0], s.workers}, What: "whether a system stops the run"}
 			}
 		}
 	}

@@ -113,15 +113,18 @@ func (s *Sorter[V]) Fill(w *scheduler.Worker, bucket int, x *Index[V]) {
 			ends[run[i].Key]++
 		}
 	}
-	at := uint32(s.offsets[bucket])
-	for k, count := range own {
-		own[k], at = at, at+count
-	}
+	countsToStarts(own, uint32(s.offsets[bucket]))
 	for _, run := range buffer.Merge(bucket) {
 		for i := range run {
 			end := &ends[run[i].Key]
 			items[*end] = run[i].Item
 			*end++
 		}
+	}
+}
+
+func countsToStarts(counts []uint32, at uint32) {
+	for k, count := range counts {
+		counts[k], at = at, at+count
 	}
 }

@@ -1,0 +1,72 @@
+package shoal
+
+import "math"
+
+// Vec is a point or an offset in continuous space. In 2D, Z stays 0. It is a plain value.
+type Vec struct{ X, Y, Z float64 }
+
+// Add returns v + u.
+func (v Vec) Add(u Vec) Vec { return Vec{v.X + u.X, v.Y + u.Y, v.Z + u.Z} }
+
+// Sub returns v − u.
+func (v Vec) Sub(u Vec) Vec { return Vec{v.X - u.X, v.Y - u.Y, v.Z - u.Z} }
+
+// Scale returns v times k.
+func (v Vec) Scale(k float64) Vec { return Vec{v.X * k, v.Y * k, v.Z * k} }
+
+// Dot returns the dot product of v and u.
+func (v Vec) Dot(u Vec) float64 { return v.X*u.X + v.Y*u.Y + v.Z*u.Z }
+
+// Len returns the length of v.
+func (v Vec) Len() float64 { return math.Sqrt(v.Dot(v)) }
+
+// finite relies on x-x being NaN for an infinite x, as for NaN itself.
+func (v Vec) finite() bool { return v.Sub(v) == Vec{} }
+
+// Box is the space from the origin to Size, with ends that are joined if Wrap
+// is set. A Size.Z of 0 makes it 2D. It is a plain value.
+type Box struct {
+	Size Vec
+	Wrap bool
+}
+
+// Inside returns p brought into the box by whole turns, if it wraps, or else p.
+func (b Box) Inside(p Vec) Vec {
+	if !b.Wrap {
+		return p
+	}
+	return Vec{wrapAxis(p.X, b.Size.X), wrapAxis(p.Y, b.Size.Y), wrapAxis(p.Z, b.Size.Z)}
+}
+
+func wrapAxis(x, size float64) float64 {
+	if x >= 0 && x < size || size == 0 {
+		return x
+	}
+	if x = math.Mod(x, size); x < 0 {
+		x += size
+	}
+	if x == size {
+		return 0 // rounded up from just below 0
+	}
+	return x
+}
+
+// Offset returns the shortest way from one point to another.
+func (b Box) Offset(from, to Vec) Vec {
+	d := b.Inside(to).Sub(b.Inside(from))
+	if !b.Wrap {
+		return d
+	}
+	return Vec{shortest(d.X, b.Size.X), shortest(d.Y, b.Size.Y), shortest(d.Z, b.Size.Z)}
+}
+
+// shortest takes the difference of two coordinates that are inside the box.
+func shortest(d, size float64) float64 {
+	switch {
+	case d+d > size:
+		return d - size
+	case d+d < -size:
+		return d + size
+	}
+	return d
+}
