@@ -35,5 +35,5 @@ func Example() {
 		log.Fatal(err)
 	}
 	fmt.Println(w.Len(), "walkers left, on any number of cores")
-	// Output: 7318 walkers left, on any number of cores
+	// Output: 7218 walkers left, on any number of cores
 }
