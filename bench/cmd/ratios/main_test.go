@@ -1,0 +1,45 @@
+package main
+
+import (
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+func TestOnlyPicksRows(t *testing.T) {
+	var out strings.Builder
+	require.NoError(t, run([]string{"-only", "plain/ref/n=1k"}, &out))
+	assert.Regexp(t, `^go.*\n\nShoal's time.*\n  plain/ref/n=1k/workers=1 .* ns over .* ns\n$`, out.String())
+}
+
+func TestBadCommandLines(t *testing.T) {
+	for line, want := range map[string]string{
+		"-only (":         "-only: error parsing",
+		"-only wolfsheep": "needs -huge",
+		"-rounds 3":       "11 or more",
+		"-plot a.gif":     ".png or .svg",
+		"churn":           "use -only",
+	} {
+		assert.ErrorContains(t, run(strings.Fields(line), io.Discard), want, line)
+	}
+}
+
+func TestStatistics(t *testing.T) {
+	assert.Equal(t, figure{value: 3, spread: "[2.00, 4.00]"}, summarise([]float64{90, 2, 4, 1, 3}))
+	assert.InDelta(t, 10, serialShare(1/(0.1+0.9/4), 4), 1e-9)
+}
+
+func TestPlotFormatFollowsTheName(t *testing.T) {
+	for name, mark := range map[string]string{"a.png": "\x89PNG", "a.svg": ">churn<"} {
+		file := filepath.Join(t.TempDir(), name)
+		require.NoError(t, draw(file, "a machine", []speedup{{"churn", 2, 1.8}, {"churn", 3, 2.5}}))
+		data, err := os.ReadFile(file)
+		require.NoError(t, err)
+		assert.Contains(t, string(data), mark)
+	}
+}
