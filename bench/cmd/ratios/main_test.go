@@ -32,6 +32,7 @@ func TestBadCommandLines(t *testing.T) {
 func TestStatistics(t *testing.T) {
 	assert.Equal(t, figure{value: 3, spread: "[2.00, 4.00]"}, summarise([]float64{90, 2, 4, 1, 3}))
 	assert.InDelta(t, 10, serialShare(1/(0.1+0.9/4), 4), 1e-9)
+	assert.Equal(t, []float64{100, 0}, []float64{serialShare(0.9, 2), serialShare(2.1, 2)})
 }
 
 func TestPlotFormatFollowsTheName(t *testing.T) {

@@ -66,7 +66,7 @@ func compare(a, b *work.Trial, rounds int) (figure, error) {
 // serialShare solves Amdahl's law, in per cent, for the share that explains a speedup.
 func serialShare(speedup float64, workers int) float64 {
 	n := float64(workers)
-	return 100 * (n/speedup - 1) / (n - 1)
+	return 100 * min(max((n/speedup-1)/(n-1), 0), 1) // noise can give a speedup that no share explains
 }
 
 // tickAllocs returns the allocations in a steady tick: what a long Run makes
