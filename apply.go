@@ -15,8 +15,15 @@ import (
 // A note is a command that its shard could not finish alone.
 type note struct {
 	command
-	order   uint64
-	skipped bool
+	order    uint64
+	serial   int // among its recorder's notes, for those of one command
+	skipped  bool
+	observer *observer // if set, the note is an event for it, with its own value
+}
+
+func (r *recorder) note(order uint64, c *command) *note {
+	r.notes = append(r.notes, note{command: *c, order: order, serial: len(r.notes)})
+	return &r.notes[len(r.notes)-1]
 }
 
 // prepare returns the shards that have commands, having added those that spawns
@@ -57,8 +64,13 @@ func (r *recorder) applyShard(w *World, number int) {
 
 // apply applies commands to their shard, and returns how many entities died.
 func (r *recorder) apply(w *World, sh *store.Shard, order uint64, run []command) (deaths int) {
+	watched := len(w.observers) > 0
 	for i := range run {
 		c := &run[i]
+		var had *store.Archetype
+		if watched {
+			had = r.noteLosses(w, sh, order, c)
+		}
 		done := true
 		switch c.action.op() {
 		case opSpawn:
@@ -68,21 +80,27 @@ func (r *recorder) apply(w *World, sh *store.Shard, order uint64, run []command)
 				deaths++
 				if sh.Tied(c.entity) {
 					sh.Tie(c.entity, false)
-					r.notes = append(r.notes, note{command: *c, order: order})
+					r.note(order, c)
 				}
 			}
 		case opSet:
 			done = sh.Set(c.entity, c.action.kind(), c.value)
 		case opRemove:
 			done = sh.Remove(c.entity, c.action.kind())
-		case opName:
+		case opTouch:
+			done = sh.Touch(c.entity, w.store.Kind(c.action.kind()).Types[0])
+		case opMissedCopy:
+			done = false
+		case opName, opLink:
 			if done = sh.Alive(c.entity); done {
 				sh.Tie(c.entity, true)
-				r.notes = append(r.notes, note{command: *c, order: order})
+				r.note(order, c)
 			}
 		}
 		if !done {
 			r.skip(w, order, c)
+		} else if watched {
+			r.noteGains(w, sh, order, c, had)
 		}
 	}
 	return deaths
@@ -91,23 +109,52 @@ func (r *recorder) apply(w *World, sh *store.Shard, order uint64, run []command)
 func (r *recorder) skip(w *World, order uint64, c *command) {
 	r.skipped++
 	if w.report != nil {
-		r.notes = append(r.notes, note{*c, order, true})
+		r.note(order, c).skipped = true
 	}
 }
 
 // conclude works through the notes in the fixed order, and empties the journal.
-// It needs w.mu.
+// Deaths that cascade leave more notes, which it takes a round at a time. It
+// needs w.mu.
 func (w *World) conclude(j *journal) {
-	notes := j.notes[:0]
+	r := j.recorders[0]
+	for notes := j.gather(j.recorders); len(notes) > 0; notes = j.gather(j.recorders[:1]) {
+		for _, e := range w.resolve(notes) {
+			if sh := w.store.ShardOf(e); sh.Alive(e) {
+				sh.Lock()
+				w.dismiss(r.apply(w, sh, 0, []command{{entity: e, action: newAction(opDespawn, store.Bare)}}))
+				sh.Unlock()
+			}
+		}
+		clear(notes)
+	}
 	for _, r := range j.recorders {
-		notes = append(notes, r.notes...)
 		w.skipped += r.skipped
 	}
-	slices.SortFunc(notes, func(a, b note) int {
-		return cmp.Or(cmp.Compare(a.order, b.order), cmp.Compare(a.call, b.call))
+	j.reset()
+	w.epoch++
+}
+
+// gather takes the notes of some recorders, in the fixed order.
+func (j *journal) gather(recorders []*recorder) []note {
+	j.notes = j.notes[:0]
+	for _, r := range recorders {
+		j.notes = append(j.notes, r.notes...)
+		clear(r.notes)
+		r.notes = r.notes[:0]
+	}
+	slices.SortFunc(j.notes, func(a, b note) int {
+		return cmp.Or(cmp.Compare(a.order, b.order), cmp.Compare(a.call, b.call), cmp.Compare(a.serial, b.serial))
 	})
+	return j.notes
+}
+
+// resolve finishes the commands behind the notes, and returns the entities that must die of it.
+func (w *World) resolve(notes []note) (doomed []Entity) {
 	for i := range notes {
 		switch n := &notes[i]; {
+		case n.observer != nil:
+			w.owe(notice{observer: n.observer, entity: n.entity, value: n.value})
 		case n.skipped:
 			w.reportSkip(w.whySkipped(&n.command))
 		case n.action.op() == opDespawn:
@@ -116,10 +163,24 @@ func (w *World) conclude(j *journal) {
 			w.rename(n.entity, *store.As[string](n.value))
 		}
 	}
-	clear(notes)
-	j.notes = notes
-	j.reset()
-	w.epoch++
+	if len(w.relations) == 0 {
+		return nil
+	}
+	doomed = w.relink(notes)
+	for i := range notes {
+		if n := &notes[i]; n.action.op() == opDespawn && n.observer == nil && !n.skipped {
+			doomed = w.sever(n.entity, doomed)
+		}
+	}
+	return doomed
+}
+
+// skip counts a command that was found to do nothing only now. It needs w.mu.
+func (w *World) skip(why func() error) {
+	w.skipped++
+	if w.report != nil {
+		w.reportSkip(why())
+	}
 }
 
 // discard drops a journal's commands, and uses up the handles that they reserved.
@@ -152,6 +213,12 @@ func (w *World) whySkipped(c *command) error {
 		return fmt.Errorf("shoal: removing %v from %v did nothing: it has none, or is not alive", w.store.Kind(c.action.kind()).Go, c.entity)
 	case opName:
 		return fmt.Errorf("shoal: naming %v did nothing: it is not alive", c.entity)
+	case opLink:
+		return fmt.Errorf("shoal: changing the %v of %v did nothing: it is not alive", store.As[link](c.value).relation.holding, c.entity)
+	case opTouch:
+		return fmt.Errorf("shoal: touching %v on %v did nothing: it has none, or is not alive", w.store.Kind(c.action.kind()).Go, c.entity)
+	case opMissedCopy:
+		return fmt.Errorf("shoal: copying %v did nothing: it was not alive", c.entity)
 	default:
 		return fmt.Errorf("shoal: despawning %v did nothing: it is not alive", c.entity)
 	}

@@ -90,7 +90,7 @@ func (w *World) beginRun(ctx context.Context) error {
 
 func (w *World) endRun(hasTurn bool) {
 	if hasTurn {
-		w.open()
+		w.open(false)
 		w.endTurn()
 	}
 	w.running.Store(false)
@@ -99,7 +99,7 @@ func (w *World) endRun(hasTurn bool) {
 // yieldTurn lets the waiting callers of Between go first; a channel is fair.
 func (s *Schedule) yieldTurn() error {
 	w := s.world
-	w.open()
+	w.open(false)
 	w.endTurn()
 	runtime.Gosched() // a caller may be just short of the channel
 	if err := w.takeTurn(s.ctx); err != nil {
@@ -120,14 +120,16 @@ func (w *World) close() error {
 		return ErrLocked
 	}
 	w.epoch++
+	w.midTick = false
 	w.setMode(refused)
 	return nil
 }
 
 // open lifts the refusal.
-func (w *World) open() {
+func (w *World) open(midTick bool) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
+	w.midTick = midTick
 	if w.mode.Load() == refused {
 		w.restMode()
 	}
@@ -135,7 +137,7 @@ func (w *World) open() {
 
 // whileOpen lifts the refusal for f, in the middle of a tick.
 func (w *World) whileOpen(f func() error) error {
-	w.open()
+	w.open(true)
 	err := callInTurn(f)
 	if closeErr := w.close(); closeErr != nil && (err == nil || errors.Is(err, ErrStop)) {
 		return closeErr

@@ -21,6 +21,8 @@ type Commands interface {
 	// SetName gives an entity a unique name, or with "" takes its name away.
 	// It does nothing if another live entity has the name.
 	SetName(e Entity, name string)
+	// Copy makes an entity with the components and targets of another.
+	Copy(e Entity) Entity
 
 	sealed()
 }
@@ -106,6 +108,17 @@ func (w *World) remove(c Commands, kind *store.Kind, e Entity) {
 	w.submit(func(*recorder) command { return command{entity: e, action: newAction(opRemove, kind.ID)} })
 }
 
+// send makes a change that is too rare to have a direct path.
+func (w *World) send(c Commands, change command) {
+	if t, ok := c.(*Task); ok {
+		t.mustServe(w)
+		t.record(change)
+		return
+	}
+	w.mustBe(c)
+	w.submit(func(*recorder) command { return change })
+}
+
 // mustBe panics unless c is the world w.
 func (w *World) mustBe(c Commands) {
 	if other, _ := c.(*World); other != w || w == nil {
@@ -157,8 +170,16 @@ func (w *World) submit(build func(*recorder) command) Entity {
 	defer w.deliver()
 	w.enter()
 	defer w.mu.Unlock()
+	if w.locks == 0 {
+		defer w.conclude(&w.pending)
+	}
+	return w.commit(build(w.pending.recorders[0]))
+}
+
+// commit records a command on a locked world, and on an idle one applies it,
+// which the caller must conclude. It needs w.mu.
+func (w *World) commit(c command) Entity {
 	r := w.pending.recorders[0]
-	c := build(r)
 	if w.locks > 0 {
 		if c.action.spawns() {
 			c.entity = w.reserve()
@@ -166,7 +187,8 @@ func (w *World) submit(build func(*recorder) command) Entity {
 		r.record(c)
 		return c.entity
 	}
-	defer w.conclude(&w.pending)
+	r.calls++
+	c.call = r.calls
 	sh := w.store.ShardOf(c.entity)
 	switch {
 	case c.action.spawns():

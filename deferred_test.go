@@ -69,7 +69,7 @@ func TestIdleChangesAreCountedAndReported(t *testing.T) {
 			c.Despawn(e)
 			f.pos.Set(c, e, Position{})
 		})
-		assert.Equal(t, shoal.Stats{Applied: 2, Skipped: 4}, f.Stats())
+		assert.Equal(t, [2]int64{2, 4}, [2]int64{f.Stats().Applied, f.Stats().Skipped})
 		assert.Equal(t, []string{
 			"shoal: despawning E-0000c000:00001 did nothing: it is not alive",
 			"shoal: removing shoal_test.Position from E-00000001:00001 did nothing: it has none, or is not alive",

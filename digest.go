@@ -8,8 +8,8 @@ import (
 	"github.com/shoal-ecs/shoal/internal/store"
 )
 
-// Digest returns a hash of the live entities' handles, names and values, and of
-// the world's resources and grids. Equal worlds have equal digests, whatever
+// Digest returns a hash of the live entities' handles, names, values and links,
+// and of the world's resources, grids, occupants and messages. Equal worlds have equal digests, whatever
 // their padding, addresses and order of registration.
 //
 // Pointers and interfaces are followed, and fields tagged `shoal:"-"` are left
@@ -49,16 +49,20 @@ func (w *World) hashParts(visit func(part, uint64)) error {
 	for e, name := range w.names.of {
 		visit(part{e, "the name"}, codec.HashString(^e.Bits(), name))
 	}
+	for _, r := range w.relations {
+		seed, what := codec.HashString(0, w.stableName(r.holding)), r.holding.String()
+		for _, n := range r.links.Nodes {
+			if n.Target != (Entity{}) {
+				visit(part{n.Self, what}, codec.Mix(codec.Mix(codec.Mix(seed^n.Self.Bits())^n.Target.Bits())^uint64(n.Next)))
+			}
+		}
+	}
 	for _, h := range w.holdings.all {
 		// An untouched resource is left out, so that merely declaring one changes nothing.
-		if h.derived || h.resource != nil && isUntouched(h.state.Elem()) {
+		if h.derived || h.kind == resourceKind && isUntouched(h.state.Elem()) {
 			continue
 		}
-		name := h.kind + " " + h.name
-		if h.resource != nil {
-			name += codec.TypeName(h.resource)
-		}
-		hash, err := codec.Compile(h.state.Type().Elem()).Hash(codec.HashString(0, name), h.state.UnsafePointer())
+		hash, err := codec.Compile(h.state.Type().Elem()).Hash(codec.HashString(0, w.stableName(h)), h.state.UnsafePointer())
 		if err != nil {
 			return fmt.Errorf("%v: %w", h, err)
 		}

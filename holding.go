@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"reflect"
 
+	"github.com/shoal-ecs/shoal/internal/codec"
 	"github.com/shoal-ecs/shoal/internal/store"
 )
 
@@ -19,15 +20,15 @@ type holding struct {
 	derived bool
 }
 
-// A holding is known by its kind and name or, for a resource, by its type.
+// A holding is known by its kind and name or, for a resource or a relation, by its type.
 type holdingID struct {
 	kind, name string
-	resource   reflect.Type
+	typ        reflect.Type
 }
 
 func (id holdingID) String() string {
-	if id.resource != nil {
-		return fmt.Sprintf("resource %v", id.resource)
+	if id.typ != nil {
+		return fmt.Sprintf("%s %v", id.kind, id.typ)
 	}
 	return fmt.Sprintf("%s %q", id.kind, id.name)
 }
@@ -75,5 +76,16 @@ func (w *World) addHolding(id holdingID, state reflect.Value, derived bool) *hol
 	}
 	h := &holding{id, w, 2*len(all.all) + 1, state, derived}
 	all.all, all.byID[id] = append(all.all, h), h
+	if l, ok := reflect.TypeAssert[*links](state); ok {
+		w.addRelation(relation{h, l})
+	}
 	return h
+}
+
+// stableName names a holding the same in every process.
+func (w *World) stableName(h *holding) string {
+	if h.typ != nil {
+		return h.kind + " " + codec.TypeName(h.typ)
+	}
+	return h.String()
 }

@@ -14,6 +14,9 @@ const (
 	opSet
 	opRemove
 	opName
+	opLink
+	opTouch
+	opMissedCopy // of an entity that was not alive
 )
 
 // An action is an op with the kind it concerns, packed to keep commands small.
@@ -62,16 +65,17 @@ func (j *journal) reset() {
 	for _, r := range j.recorders {
 		r.arena.Reset()
 		clear(r.notes)
-		r.notes, r.calls, r.skipped = r.notes[:0], 0, 0
+		r.notes, r.replicas, r.calls, r.skipped = r.notes[:0], r.replicas[:0], 0, 0
 	}
 }
 
 // A recorder is one worker's part of a journal, and is used by that worker alone.
 type recorder struct {
-	buffer *commands.Buffer[command]
-	arena  store.Arena
-	order  uint64
-	calls  uint32
+	buffer   *commands.Buffer[command]
+	arena    store.Arena
+	replicas []replica
+	order    uint64
+	calls    uint32
 
 	// What came of the shards that the worker applied.
 	notes   []note

@@ -12,6 +12,7 @@ import (
 // goroutines on different shards share nothing that they write.
 const (
 	direct   int32 = iota // idle: changes apply under their shard's lock alone
+	observed              // idle with observers: changes apply at once, under World.mu
 	deferred              // locked: changes are recorded under World.mu
 	busy                  // the holder of World.mu has the world to itself
 	refused               // in a tick
@@ -26,7 +27,7 @@ func (w *World) setMode(mode int32) {
 	if (old == refused) != (mode == refused) {
 		w.refusing = mode == refused
 	}
-	if old == direct || mode == busy {
+	if old != mode && (old == direct || mode >= busy) {
 		for _, sh := range w.store.Shards() {
 			sh.Lock()
 			sh.Unlock() //nolint:staticcheck // waits for a call that saw the old mode
@@ -36,9 +37,12 @@ func (w *World) setMode(mode int32) {
 
 // restMode sets the mode that the world has outside ticks. It needs w.mu.
 func (w *World) restMode() {
-	if w.locks > 0 {
+	switch {
+	case w.locks > 0:
 		w.setMode(deferred)
-	} else {
+	case len(w.observers) > 0:
+		w.setMode(observed)
+	default:
 		w.setMode(direct)
 	}
 }
@@ -94,6 +98,18 @@ func (w *World) alone(f func() error) error {
 	return f()
 }
 
+// betweenTicks is alone for work that must not see a tick half done, as an
+// exclusive system or an observer would.
+func (w *World) betweenTicks(f func() error) error {
+	return w.alone(func() error {
+		if w.midTick {
+			return errInTick
+		}
+		w.epoch++
+		return f()
+	})
+}
+
 // Lock defers all changes to the world until the function it returns is called.
 // Until then readers see the world as it was, and pointers into it stay good.
 //
@@ -125,6 +141,7 @@ func (w *World) unlock() {
 	if shards, _ := w.prepare(&w.pending); len(shards) > 0 {
 		w.setMode(busy)
 		w.reserved = 0
+		w.pending.recorders[0].fillReplicas(w)
 		for _, number := range shards {
 			w.pending.recorders[0].applyShard(w, number)
 		}

@@ -33,10 +33,7 @@ func nameCommand(e Entity, name string) command {
 // rename needs w.mu.
 func (w *World) rename(e Entity, name string) {
 	if holder, taken := w.names.holder[name]; taken && holder != e {
-		w.skipped++
-		if w.report != nil {
-			w.reportSkip(fmt.Errorf("shoal: naming %v did nothing: %v has the name %q", e, holder, name))
-		}
+		w.skip(func() error { return fmt.Errorf("shoal: naming %v did nothing: %v has the name %q", e, holder, name) })
 		return
 	}
 	w.applied++

@@ -24,6 +24,9 @@ type Query struct {
 func (w *World) Query(terms ...Term) *Query {
 	q := &Query{world: w}
 	q.selection.add(w, terms)
+	if len(q.selection.recent) > 0 {
+		panic("shoal: Added and Changed mean \"since the system last ran\", so they are for System.Where; use a Once system")
+	}
 	return q
 }
 

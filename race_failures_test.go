@@ -88,7 +88,7 @@ func TestRaceSetAfterAnotherSystemsDespawnIsSkipped(t *testing.T) {
 		s.Add("set", once(func(task *shoal.Task) { f.health.Set(task, e, 1) }))
 		runTicks(t, s, 1)
 		assert.Zero(t, f.Len()+f.health.Count())
-		assert.Equal(t, shoal.Stats{Applied: 2, Skipped: 1}, f.Stats())
+		assert.Equal(t, [2]int64{2, 1}, [2]int64{f.Stats().Applied, f.Stats().Skipped})
 	})
 }
 

@@ -11,9 +11,11 @@ type Resource[T any] struct {
 	value   *T
 }
 
+const resourceKind = "resource"
+
 // NewResource returns w's resource of type T, which starts as the zero value.
 func NewResource[T any](w *World) Resource[T] {
-	h, value := hold[T](w, holdingID{kind: "resource", resource: reflect.TypeFor[T]()}, false, nil)
+	h, value := hold[T](w, holdingID{kind: resourceKind, typ: reflect.TypeFor[T]()}, false, nil)
 	return Resource[T]{h, value}
 }
 

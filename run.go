@@ -42,6 +42,7 @@ func (s *Schedule) Run(ctx context.Context, ticks int) error {
 	s.ctx, s.ticks, s.stage, s.hasTurn = ctx, ticks, stageBetween, true
 	for _, p := range s.phases {
 		p.compile()
+		p.track()
 	}
 	err := s.pool.Run(s.drive)
 	if s.stage != stageBetween {
@@ -85,6 +86,7 @@ func (s *Schedule) runPhase(p *phase) error {
 	w := s.world
 	s.current, s.stage = p, stageSystems
 	s.lanes.open(p)
+	p.advanceClock()
 	if err := s.pool.Do(p.plan); err != nil {
 		return err
 	}
@@ -121,9 +123,15 @@ func (s *Schedule) abort(err error) error {
 	}
 	for _, sys := range p.systems {
 		sys.lane.reset()
+		if s.stage == stageSystems {
+			sys.forgetRun()
+		}
 	}
 	w.mu.Lock()
 	defer w.mu.Unlock()
+	if o := w.notices.culprit; o != nil && s.stage == stageBarrier {
+		where = o.String()
+	}
 	w.discard(&s.journal)
 	return fmt.Errorf("shoal: %s failed in tick %d: %w", where, w.Tick(), err)
 }

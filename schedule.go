@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"runtime"
-	"slices"
 
 	"go.uber.org/atomic"
 
@@ -61,6 +60,7 @@ func NewSchedule(w *World, options ...ScheduleOption) *Schedule {
 	}
 	s.pool, s.drive = scheduler.NewPool(s.workers), s.runTicks
 	s.journal.grow(s.workers)
+	w.addSchedule(s)
 	for _, r := range s.journal.recorders {
 		s.tasks = append(s.tasks, &Task{recorder: r, world: w})
 	}
@@ -114,88 +114,13 @@ func (s *Schedule) mustRest(call string) {
 	}
 }
 
-// A phase is the systems between two barriers. It belongs to its schedule's driver.
-type phase struct {
-	schedule *Schedule
-	systems  []*System
-	jobs     []scheduler.Job
-	owners   []*System       // of each job
-	plan     *scheduler.Plan // nil after a change
-	barrier  *scheduler.Plan
-}
-
-func (p *phase) add(sys *System) {
-	body := scheduler.Job{Reads: sys.reads, Writes: sys.writes, Start: sys.start, Run: sys.runTask}
-	if p.schedule.checking && !sys.exclusive {
-		sys.addChecks()
-		body.Run = sys.runCheckedTask
-	}
-	p.addJobs(sys, sys.before...)
-	sys.job = len(p.jobs)
-	p.addJobs(sys, body)
-	p.addJobs(sys, sys.after...)
-	p.systems, p.plan = append(p.systems, sys), nil
-}
-
-func (p *phase) addJobs(sys *System, jobs ...scheduler.Job) {
-	for _, job := range jobs {
-		job.Name = sys.name
-		if p.schedule.checking {
-			job.Writes = append(slices.Clip(job.Writes), keyTurn)
-		}
-		p.jobs, p.owners = append(p.jobs, job), append(p.owners, sys)
-	}
-}
-
-// compile makes the phase's plans, if need be.
-func (p *phase) compile() {
-	if p.plan != nil {
-		return
-	}
-	s := p.schedule
-	var shards []int
-	p.plan = scheduler.NewPlan(p.jobs)
-	p.barrier = scheduler.NewPlan([]scheduler.Job{{
-		Name: "barrier",
-		Start: func() (tasks, size int) {
-			shards, size = s.world.prepare(&s.journal)
-			return len(shards), size
-		},
-		Run: func(w *scheduler.Worker, task int) error {
-			s.journal.recorders[w.Index()].applyShard(s.world, shards[task])
-			return nil
-		},
-		Writes: []int{0},
-	}, {
-		Name:   "barrier",
-		Start:  s.concludeBarrier,
-		Writes: []int{0},
-	}})
-}
-
-// concludeBarrier is a job so that a panic in the user's code becomes Run's error.
-func (s *Schedule) concludeBarrier() (tasks, size int) {
-	w := s.world
-	w.mu.Lock()
-	w.conclude(&s.journal)
-	w.mu.Unlock()
-	if w.notices.owed.Load() {
-		err := w.whileOpen(func() error {
-			w.deliver()
-			return nil
-		})
-		if err != nil {
-			panic(err)
-		}
-	}
-	return 0, 0
-}
-
 // systemState is what a world remembers of a system, by name, because it
 // decides later results. During a tick it belongs to that system.
 type systemState struct {
 	// Lane is how many handles to set aside for its spawns; see lanes.
 	Lane int64
+	// Ran is the clock when it last ran, if it looks at marks.
+	Ran uint64
 }
 
 func (w *World) systemState(name string) *systemState {

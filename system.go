@@ -39,7 +39,8 @@ type System struct {
 	starts        []func()                // called before the first task
 	warmUps       []func([]Entity) uint32 // called before each chunk, to fill the cache
 	before, after []scheduler.Job         // the kit's work around the body
-	job           int                     // the body's place in its phase
+	phase         *phase
+	job           int // the body's place in its phase
 	state         *systemState
 	retried       []*holding
 	conditions    []func() bool
@@ -50,6 +51,8 @@ type System struct {
 	// Written when the system starts, and then read by its tasks.
 	ran    bool
 	tasks  int
+	marks  bool   // its rows are filtered by marks, or get them
+	since  uint64 // the clock when it last ran
 	key    Rand
 	epoch  uint64
 	chunks []span
@@ -157,6 +160,11 @@ func (sys *System) finishSetup() {
 		}
 	}
 	f := &sys.selection.filter
+	for _, t := range f.recent {
+		for _, typ := range t.types {
+			sys.reads = append(sys.reads, componentKey(typ))
+		}
+	}
 	for _, t := range sys.columns {
 		if !slices.Contains(f.optional, t) {
 			f.with = append(f.with, t)
@@ -188,6 +196,7 @@ func (sys *System) start() (tasks, size int) {
 	}
 	sys.tasks = tasks
 	sys.lane.start(tasks)
+	sys.startMarks()
 	for _, start := range sys.starts {
 		start()
 	}
@@ -254,6 +263,18 @@ func (sys *System) runTask(w *scheduler.Worker, task int) error {
 			warmUp(t.Entities())
 		}
 	}
+	if sys.marks && sys.kind == kindEach {
+		var err error
+		t.eachRun(func() bool {
+			err = sys.call(t)
+			return err == nil
+		})
+		return err
+	}
+	return sys.call(t)
+}
+
+func (sys *System) call(t *Task) error {
 	err := sys.body(t)
 	switch {
 	case t.err != nil:

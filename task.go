@@ -53,7 +53,7 @@ func (t *Task) eachChunk(yield func(*Task) bool) {
 	}
 	defer func(outer span) { t.span = outer }(t.span)
 	for _, t.span = range sys.chunks {
-		if !yield(t) {
+		if sys.marks && !t.eachRun(func() bool { return yield(t) }) || !sys.marks && !yield(t) {
 			return
 		}
 	}

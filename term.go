@@ -18,6 +18,8 @@ const (
 	termWithout
 	termOptional
 	termAnyOf
+	termAdded
+	termChanged
 )
 
 type term struct {
@@ -62,6 +64,7 @@ func combine(name string, kind termKind, parts []Term) term {
 type filter struct {
 	with, without, optional []*store.Type
 	anyOf                   [][]*store.Type
+	recent                  []term // Added and Changed
 }
 
 func (f *filter) add(w *World, terms []Term) {
@@ -69,6 +72,9 @@ func (f *filter) add(w *World, terms []Term) {
 		t := given.term()
 		w.mustOwn(t.world, "Term")
 		switch t.kind {
+		case termAdded, termChanged:
+			f.recent = append(f.recent, t)
+			fallthrough
 		case termWith:
 			f.with = append(f.with, t.types...)
 		case termWithout:

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"sync"
 	stdatomic "sync/atomic"
+	"weak"
 
 	"go.uber.org/atomic"
 
@@ -54,19 +55,24 @@ type World struct {
 
 	// mu guards the rest, and every change of mode. It is taken before any
 	// shard's lock, and never held while a user's callback runs.
-	mu       sync.Mutex
-	locks    int
-	epoch    uint64 // changes whenever a schedule may find other rows than before
-	pending  journal
-	free     shard.FreeSet // frozen while there are deferred spawns
-	cursor   shard.Cursor  // for spawns under a lock
-	reserved int           // how many of those there are
-	applied  int64         // beside those that shards count
-	skipped  int64
-	names    names
-	notices  notices
-	holdings holdings
-	systems  map[string]*systemState
+	mu        sync.Mutex
+	locks     int
+	midTick   bool   // the refusal is lifted for an exclusive system or observers
+	epoch     uint64 // changes whenever a schedule may find other rows than before
+	pending   journal
+	free      shard.FreeSet // frozen while there are deferred spawns
+	cursor    shard.Cursor  // for spawns under a lock
+	reserved  int           // how many of those there are
+	applied   int64         // beside those that shards count
+	skipped   int64
+	names     names
+	notices   notices
+	holdings  holdings
+	observers []*observer
+	relations []relation
+	linkKind  *store.Kind
+	schedules []weak.Pointer[Schedule]
+	systems   map[string]*systemState
 }
 
 // align64 aligns the next field. go.uber.org/atomic's 64-bit types do not align

@@ -77,6 +77,14 @@ func (q *Queue[C]) Reset() {
 	}
 }
 
+// Trim is [Queue.Reset] that gives the memory back.
+func (q *Queue[C]) Trim() {
+	for _, b := range q.buffers {
+		*b = Buffer[C]{queue: q}
+	}
+	q.lists, q.pool, q.slabs = nil, nil, 0
+}
+
 func (q *Queue[C]) takeSlab() *slab[C] {
 	q.mu.Lock()
 	defer q.mu.Unlock()

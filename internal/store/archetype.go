@@ -3,6 +3,7 @@ package store
 import (
 	"cmp"
 	"slices"
+	"sync"
 )
 
 // Archetype is a set of component types. It is immutable.
@@ -11,6 +12,9 @@ type Archetype struct {
 	Types []*Type
 	// Mask has bit i%8 of byte i/8 set for the type with ID i.
 	Mask string
+
+	once sync.Once // guards kind
+	kind *Kind
 }
 
 // Has reports whether the archetype holds t.

@@ -23,6 +23,7 @@ func (sh *Shard) SpawnAll(kind *Kind, values Value, n int) []entity.ID {
 			f.to.gather(first+from, unsafe.Add(values.p, uintptr(from)*kind.size+f.offset), kind.size, min(stretch, n-from))
 		}
 	}
+	g.mark(first, n)
 	return t.Entities[first:]
 }
 
@@ -67,6 +68,7 @@ func (sh *Shard) SetAll(t *Table, kind KindID, v Value) {
 		// The offset is that of a field with storage, so it is inside the carrier.
 		f.to.gather(first, unsafe.Add(v.p, f.offset), 0, n)
 	}
+	g.mark(first, n)
 }
 
 // RemoveAll is Remove for all of a table's entities, which have some of the kind's types.

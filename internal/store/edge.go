@@ -18,6 +18,7 @@ type edge struct {
 	to     *Table
 	kept   []transfer
 	fields []field
+	stamps []stamp
 }
 
 // A transfer is a column that both tables have.
@@ -60,6 +61,9 @@ func (t *Table) findEdge(key edgeKey) *edge {
 		if j := g.to.find(typ); j >= 0 {
 			g.fields = append(g.fields, field{&g.to.columns[j], kind.offsets[i]})
 		}
+		if j := g.to.find(typ.marks); j >= 0 {
+			g.stamps = append(g.stamps, stamp{&g.to.columns[j], !t.Archetype.Has(typ)})
+		}
 	}
 	if t.edges == nil {
 		t.edges = map[edgeKey]*edge{}
@@ -73,5 +77,15 @@ func (g *edge) fill(row int, v Value) {
 	for _, f := range g.fields {
 		// The offset is that of a field with storage, so it is inside the carrier.
 		f.to.copy(f.to.at(row), unsafe.Add(v.p, f.offset))
+	}
+	if len(g.stamps) > 0 {
+		g.mark(row, 1)
+	}
+}
+
+// mark notes that n rows of g.to got the kind's values now.
+func (g *edge) mark(first, n int) {
+	for _, s := range g.stamps {
+		s.apply(first, n, g.to.shard.store.Clock)
 	}
 }

@@ -3,6 +3,7 @@ package store
 import (
 	"reflect"
 	"slices"
+	"strconv"
 	"unsafe"
 
 	"github.com/shoal-ecs/shoal/entity"
@@ -17,7 +18,8 @@ type Type struct {
 	// it must never decide a result.
 	ID int
 	// Kind is the type as a bundle of one.
-	Kind *Kind
+	Kind  *Kind
+	marks *Type // the column that Track adds
 }
 
 // A view is all that it takes to find one type's values in one shard.
@@ -49,6 +51,9 @@ func (t *Type) at(e entity.ID, size uintptr) unsafe.Pointer {
 
 // publish tells At where a table's column is.
 func (s *Store) publish(t *Type, table *Table, base unsafe.Pointer) {
+	if t.Kind == nil {
+		return // marks are not looked up by entity
+	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for n := len(t.views); n <= table.shard.Number; n++ {
@@ -122,15 +127,31 @@ func (s *Store) Bundle(t reflect.Type) *Kind {
 func (s *Store) addKind(l layout, types []*Type, offsets []uintptr) *Kind {
 	k := &Kind{layout: l, ID: KindID(len(s.kinds)), Types: types, offsets: offsets}
 	s.kinds = append(s.kinds, k)
+	s.kindList.Store(new(s.kinds))
 	return k
 }
 
-// Kind returns the kind with the given number.
-func (s *Store) Kind(id KindID) *Kind {
+// Carrier returns a new kind without components, for an [Arena] to keep values of t.
+func (s *Store) Carrier(t reflect.Type) *Kind {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return s.kinds[id]
+	return s.addKind(newLayout(t), nil, nil)
 }
+
+// KindOf returns the kind that has all of an archetype's types.
+func (s *Store) KindOf(a *Archetype) *Kind {
+	a.once.Do(func() {
+		fields := make([]reflect.StructField, len(a.Types))
+		for i, t := range a.Types {
+			fields[i] = reflect.StructField{Name: "F" + strconv.Itoa(i), Type: t.Go}
+		}
+		a.kind = s.Bundle(reflect.StructOf(fields))
+	})
+	return a.kind
+}
+
+// Kind returns the kind with the given number.
+func (s *Store) Kind(id KindID) *Kind { return (*s.kindList.Load())[id] }
 
 // Types returns the registered types, by ID.
 func (s *Store) Types() []*Type {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"sync"
+	"unsafe"
 
 	"go.uber.org/atomic"
 
@@ -65,14 +66,13 @@ func (sh *Shard) table(a *Archetype) *Table {
 	}
 	t := &Table{Archetype: a, shard: sh, place: uint32(len(sh.tables)) * shard.Size}
 	for _, typ := range a.Types {
-		switch {
-		case typ.size == 0:
+		if typ.size == 0 {
 			sh.store.publish(typ, t, ValueOf(&tag).p)
-		case typ.pointers == nil:
-			t.columns = append(t.columns, column{size: typ.size, raw: typ.size, typ: typ})
-		default:
-			t.pointers = true
-			t.columns = append(t.columns, column{size: typ.size, typ: typ})
+		} else {
+			t.addColumn(typ)
+		}
+		if typ.Tracked() {
+			t.addColumn(typ.marks)
 		}
 	}
 	sh.tables, sh.tableOf[a] = append(sh.tables, t), t
@@ -99,6 +99,16 @@ func (sh *Shard) Value(e entity.ID, typ *Type) Value {
 		return Value{t.columns[i].at(row)}
 	}
 	return t.Column(typ)
+}
+
+// Read copies the live entity e's values of a kind, all of which it has, into the carrier v.
+func (sh *Shard) Read(e entity.ID, kind *Kind, v Value) {
+	for i, typ := range kind.Types {
+		if typ.size > 0 {
+			// The offset is that of a field with storage, so it is inside the carrier.
+			typ.copy(unsafe.Add(v.p, kind.offsets[i]), sh.Value(e, typ).p, 1)
+		}
+	}
 }
 
 // Spawn brings e, whose slot is free, to life with the kind's values in v.

@@ -20,6 +20,9 @@ type Store struct {
 	// It comes first, which aligns it on a 32-bit machine.
 	Layout    atomic.Uint64
 	directory atomic.Pointer[directory]
+	kindList  atomic.Pointer[[]*Kind] // kinds, for readers without the mutex
+	// Clock is what changes are marked with. The owner advances it while nothing changes.
+	Clock uint64
 
 	mu         sync.Mutex // taken after a shard's lock, never before
 	types      []*Type
@@ -41,6 +44,7 @@ type directory struct {
 // New returns a store with one empty shard.
 func New() *Store {
 	s := &Store{
+		Clock:      1,
 		typeOf:     map[reflect.Type]*Type{},
 		bundleOf:   map[reflect.Type]*Kind{},
 		archetypes: map[string]*Archetype{},

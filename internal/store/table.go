@@ -2,7 +2,6 @@ package store
 
 import (
 	"encoding/binary"
-	"math/bits"
 	"unsafe"
 
 	"github.com/shoal-ecs/shoal/entity"
@@ -74,6 +73,14 @@ func (t *Table) Column(typ *Type) Value {
 	return Value{}
 }
 
+func (t *Table) addColumn(typ *Type) {
+	c := column{size: typ.size, typ: typ}
+	if typ.pointers == nil {
+		c.raw = typ.size
+	}
+	t.columns, t.pointers = append(t.columns, c), t.pointers || typ.pointers != nil
+}
+
 func (t *Table) find(typ *Type) int {
 	for i := range t.columns {
 		if t.columns[i].typ == typ {
@@ -96,11 +103,10 @@ func (t *Table) push(e entity.ID) int {
 	})
 }
 
-// reserve makes room for n more rows. Capacities are powers of two, so a table
-// that fills its shard wastes nothing.
+// reserve makes room for n more rows.
 func (t *Table) reserve(n int) {
 	if need := len(t.Entities) + n; need > cap(t.Entities) {
-		t.resize(max(8, 1<<bits.Len(uint(need-1))))
+		t.resize(capacityFor(need))
 	}
 }
 
@@ -109,8 +115,10 @@ func (t *Table) resize(capacity int) {
 	for i := range t.columns {
 		c := &t.columns[i]
 		old := c.base
-		c.base = c.typ.allocColumn(capacity, t.number()*len(t.columns)+i)
-		c.typ.copy(c.base, old, len(t.Entities))
+		if c.base = nil; capacity > 0 {
+			c.base = c.typ.allocColumn(capacity, t.number()*len(t.columns)+i)
+			c.typ.copy(c.base, old, len(t.Entities))
+		}
 		t.shard.store.publish(c.typ, t, c.base)
 	}
 }

@@ -15,6 +15,9 @@ type Value struct{ p unsafe.Pointer }
 // ValueOf forgets the type of p.
 func ValueOf[T any](p *T) Value { return Value{unsafe.Pointer(p)} }
 
+// ValueAt is ValueOf for a pointer that reflection holds.
+func ValueAt(p reflect.Value) Value { return Value{p.UnsafePointer()} }
+
 // As returns v as a *T. The caller vouches for the type.
 func As[T any](v Value) *T { return (*T)(v.p) }
 

@@ -1,0 +1,109 @@
+package shoal
+
+import (
+	"slices"
+
+	"github.com/shoal-ecs/shoal/internal/store"
+)
+
+// Added is a [Term] for systems: it matches the entities that have gained the
+// component since the system last ran, or all that have it on its first run.
+// Given several, or a bundle, it needs them all there and any one of them new.
+// It counts as a read of them.
+func Added(components ...Term) Term { return combine("Added", termAdded, components) }
+
+// Changed is like [Added], and also matches where the value may have been
+// written: by a Set, by [Component.Touch], or by another system that has a
+// [Write] of it. Writes through [Component.Ref] or a query's slices leave no mark.
+//
+// Marks are per entity, but a Write marks every entity that its system visits,
+// whether or not the body changes it. The body of a system with such a term is
+// called for each run of matching entities, so possibly several times per chunk.
+func Changed(components ...Term) Term { return combine("Changed", termChanged, components) }
+
+// Touch marks e's value as [Changed], as a Set of the same value would.
+func (p Component[T]) Touch(c Commands, e Entity) {
+	p.world.send(c, command{entity: e, action: newAction(opTouch, p.typ.Kind.ID)})
+}
+
+// A mark is a reading of the store's clock. Each job of a phase has a reading of
+// its own, and changes outside systems get one after all of those.
+
+// advanceClock gives the phase's systems their readings.
+func (p *phase) advanceClock() {
+	st := p.schedule.world.store
+	p.clock = st.Clock
+	st.Clock += uint64(len(p.jobs)) + 1
+}
+
+func (sys *System) reading() uint64 { return sys.phase.clock + uint64(sys.job) + 1 }
+
+// track starts keeping marks for the types that the phase's terms ask about. It
+// needs a world that refuses other calls.
+func (p *phase) track() {
+	for _, sys := range p.systems {
+		for _, t := range sys.selection.recent {
+			for _, typ := range t.types {
+				sys.world.store.Track(typ)
+			}
+		}
+	}
+}
+
+// startMarks notes, as the system starts, from when on marks are news to it.
+func (sys *System) startMarks() {
+	sys.marks = len(sys.selection.recent) > 0 || slices.ContainsFunc(sys.written, (*store.Type).Tracked)
+	if len(sys.selection.recent) > 0 {
+		sys.since, sys.state.Ran = sys.state.Ran, sys.reading()
+	}
+}
+
+// forgetRun has a system whose phase failed see the same marks again.
+func (sys *System) forgetRun() {
+	if len(sys.selection.recent) > 0 && sys.state.Ran == sys.reading() {
+		sys.state.Ran = sys.since
+	}
+}
+
+// eachRun narrows the task to each run of its rows that pass the system's Added
+// and Changed terms, marks what the system writes there, and calls visit.
+func (t *Task) eachRun(visit func() bool) bool {
+	sys, table, end := t.sys, t.table, t.to
+	for row := t.from; row < end; row++ {
+		first := row
+		if len(sys.selection.recent) == 0 {
+			row = end
+		}
+		for row < end && sys.isRecent(table, row) {
+			row++
+		}
+		if row == first {
+			continue
+		}
+		for _, typ := range sys.written {
+			if marks := table.Marks(typ); marks != nil {
+				for i := first; i < row; i++ {
+					marks[i].Changed = sys.reading()
+				}
+			}
+		}
+		if t.from, t.to, t.seen = first, row, 0; !visit() {
+			return false
+		}
+	}
+	return true
+}
+
+func (sys *System) isRecent(table *store.Table, row int) bool {
+	for _, t := range sys.selection.recent {
+		recent := false
+		for _, typ := range t.types {
+			m := &table.Marks(typ)[row]
+			recent = recent || m.Added > sys.since || t.kind == termChanged && m.Changed > sys.since
+		}
+		if !recent {
+			return false
+		}
+	}
+	return true
+}

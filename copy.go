@@ -1,0 +1,83 @@
+package shoal
+
+import "github.com/shoal-ecs/shoal/internal/store"
+
+// Copy makes an entity with e's components and targets, but not its name or
+// sources. Values are assigned, so a slice or map in one is shared with e. If e
+// is not alive, it does nothing and returns the zero handle.
+//
+// A deferred copy gets the values that e has just before the barrier.
+func (w *World) Copy(e Entity) (twin Entity) {
+	defer w.deliver()
+	w.enter()
+	defer w.mu.Unlock()
+	if w.locks == 0 {
+		defer w.conclude(&w.pending)
+	}
+	r := w.pending.recorders[0]
+	c := w.copyCommand(r, e, w.locks == 0)
+	if twin = w.commit(c); !c.action.spawns() {
+		return Entity{}
+	}
+	w.copyLinks(r, e, twin, func(c command) { w.commit(c) })
+	return twin
+}
+
+// Copy is [World.Copy], at the next barrier.
+func (t *Task) Copy(e Entity) Entity {
+	w := t.system().world
+	c := w.copyCommand(t.recorder, e, false)
+	if !c.action.spawns() {
+		t.record(c)
+		return Entity{}
+	}
+	c.entity = t.reserve()
+	t.record(c)
+	w.copyLinks(t.recorder, e, c.entity, t.record)
+	return c.entity
+}
+
+// A replica is a spawn's values that are still to be read from another entity.
+type replica struct {
+	source Entity
+	kind   *store.Kind
+	values store.Value
+}
+
+// copyCommand returns the spawn for a copy of e, or a command that is skipped.
+// If the world is idle the values are read now. Otherwise e's components cannot
+// change, but systems may be writing their values, so fillReplicas reads those.
+func (w *World) copyCommand(r *recorder, e Entity, idle bool) command {
+	if sh := w.store.ShardOf(e); sh != nil {
+		if idle {
+			sh.Lock()
+			defer sh.Unlock()
+		}
+		if t, _ := sh.Find(e); t != nil {
+			kind := w.store.KindOf(t.Archetype)
+			values := r.arena.Keep(kind)
+			if idle {
+				sh.Read(e, kind, values)
+			} else {
+				r.replicas = append(r.replicas, replica{e, kind, values})
+			}
+			return command{value: values, action: newAction(opSpawn, kind.ID)}
+		}
+	}
+	return command{entity: e, action: newAction(opMissedCopy, store.Bare)}
+}
+
+// fillReplicas reads the values of a recorder's copies, before any shard is changed.
+func (r *recorder) fillReplicas(w *World) {
+	for _, c := range r.replicas {
+		w.store.ShardOf(c.source).Read(c.source, c.kind, c.values)
+	}
+}
+
+func (w *World) copyLinks(r *recorder, from, to Entity, send func(command)) {
+	for _, rel := range w.relations {
+		if target, ok := rel.links.target(from); ok {
+			send(w.linkCommand(r, to, link{relation: rel, target: target}))
+		}
+	}
+}

@@ -1,0 +1,74 @@
+package store
+
+import (
+	"reflect"
+
+	"github.com/shoal-ecs/shoal/entity"
+)
+
+// Mark says when an entity gained a component, and when its value may last have
+// been written, as readings of [Store.Clock]. The marks of a tracked type are a
+// column like any other, so they move with their rows.
+type Mark struct{ Added, Changed uint64 }
+
+// A stamp is a column of marks that an edge writes.
+type stamp struct {
+	to    *column
+	added bool
+}
+
+// Tracked reports whether the type has marks.
+func (t *Type) Tracked() bool { return t.marks != nil }
+
+// Track gives a type marks, if it has none; its present values count as just
+// added. Nothing else may use the store meanwhile, but to register types.
+func (s *Store) Track(typ *Type) {
+	if typ.Tracked() {
+		return
+	}
+	typ.marks = &Type{layout: newLayout(reflect.TypeFor[Mark]()), ID: -1}
+	for _, sh := range s.Shards() {
+		for _, t := range sh.tables {
+			t.recent, t.edges = [len(t.recent)]*edge{}, nil // they point into the old columns
+			if !t.Archetype.Has(typ) {
+				continue
+			}
+			t.addColumn(typ.marks)
+			if n := cap(t.Entities); n > 0 {
+				c := &t.columns[len(t.columns)-1]
+				c.base = c.typ.alloc(n)
+				stamp{c, true}.apply(0, len(t.Entities), s.Clock)
+			}
+		}
+	}
+}
+
+// Marks returns the marks of a type's values, or nil if there are none.
+func (t *Table) Marks(typ *Type) []Mark {
+	if i := t.find(typ.marks); i >= 0 {
+		return Slice[Mark](Value{t.columns[i].base}, 0, len(t.Entities))
+	}
+	return nil
+}
+
+func (s stamp) apply(first, n int, now uint64) {
+	marks := Slice[Mark](Value{s.to.base}, first, first+n)
+	for i := range marks {
+		if marks[i].Changed = now; s.added {
+			marks[i].Added = now
+		}
+	}
+}
+
+// Touch marks e's value of a type as changed, and reports whether it has one.
+func (sh *Shard) Touch(e entity.ID, typ *Type) bool {
+	t, row := sh.Find(e)
+	if t == nil || !t.Archetype.Has(typ) {
+		return false
+	}
+	if marks := t.Marks(typ); marks != nil {
+		marks[row].Changed = sh.store.Clock
+	}
+	sh.Changes++
+	return true
+}

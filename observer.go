@@ -1,0 +1,124 @@
+package shoal
+
+import (
+	"fmt"
+	"slices"
+
+	"go.uber.org/atomic"
+
+	"github.com/shoal-ecs/shoal/internal/store"
+)
+
+// An observer is immutable, but for cancelled.
+type observer struct {
+	name      string
+	gains     bool        // watches spawns and additions, not despawns and removals
+	typ       *store.Type // nil to watch the entity itself
+	keep      func(store.Value) store.Value
+	call      func(Entity, store.Value)
+	cancelled atomic.Bool
+}
+
+func (o *observer) String() string {
+	if o == nil {
+		return "the Strict report"
+	}
+	return fmt.Sprintf("observer %q", o.name)
+}
+
+// OnSpawn has observe called for each entity that comes to life, until cancel
+// is called. The name is for error messages.
+//
+// Observers run one at a time, once changes have applied: in the fixed order of
+// the changes, and for one change removals first, and then as they were
+// registered. They may use the world as set-up code does, and what they change
+// applies before the barrier ends. A chain of more than 10,000 observers that
+// set each other off is taken for endless. That, or a panic in one, drops the
+// calls still owed; in a tick it ends the Run with an error naming the observer.
+//
+// With observers, changes to an idle world take turns, and one goroutine may
+// make the calls for another's changes.
+func (w *World) OnSpawn(name string, observe func(e Entity)) (cancel func()) {
+	return w.observe(&observer{name: name, gains: true, call: func(e Entity, _ store.Value) { observe(e) }})
+}
+
+// OnDespawn is [World.OnSpawn] for each entity that dies. It is dead by then;
+// [Component.OnRemove] gets its values.
+func (w *World) OnDespawn(name string, observe func(e Entity)) (cancel func()) {
+	return w.observe(&observer{name: name, call: func(e Entity, _ store.Value) { observe(e) }})
+}
+
+// OnAdd is [World.OnSpawn] for each entity that gains the component, by a spawn
+// too, with the value it got. Replacing a value is no addition.
+func (p Component[T]) OnAdd(name string, observe func(e Entity, v T)) (cancel func()) {
+	return p.observe(name, true, observe)
+}
+
+// OnRemove is [World.OnSpawn] for each entity that loses the component, by its
+// death too, with the value it had.
+func (p Component[T]) OnRemove(name string, observe func(e Entity, old T)) (cancel func()) {
+	return p.observe(name, false, observe)
+}
+
+func (p Component[T]) observe(name string, gains bool, observe func(Entity, T)) (cancel func()) {
+	return p.world.observe(&observer{
+		name: name, gains: gains, typ: p.typ,
+		keep: func(v store.Value) store.Value { return store.ValueOf(new(*store.As[T](v))) },
+		call: func(e Entity, v store.Value) { observe(e, *store.As[T](v)) },
+	})
+}
+
+func (w *World) observe(o *observer) (cancel func()) {
+	edit := func(f func()) {
+		w.enter()
+		defer w.mu.Unlock()
+		f()
+		w.restMode()
+	}
+	edit(func() { w.observers = append(w.observers, o) })
+	return func() {
+		edit(func() {
+			o.cancelled.Store(true)
+			w.observers = slices.DeleteFunc(w.observers, func(other *observer) bool { return other == o })
+		})
+	}
+}
+
+// noteLosses notes what a command is about to take from its entity, while the
+// values are still there. It returns the entity's archetype, or nil if it is dead.
+func (r *recorder) noteLosses(w *World, sh *store.Shard, order uint64, c *command) *store.Archetype {
+	t, _ := sh.Find(c.entity)
+	if t == nil {
+		return nil
+	}
+	dies := c.action.op() == opDespawn
+	if dies || c.action.op() == opRemove {
+		removed := w.store.Kind(c.action.kind()).Types
+		for _, o := range w.observers {
+			if !o.gains && (o.typ == nil || t.Archetype.Has(o.typ)) && (dies || slices.Contains(removed, o.typ)) {
+				r.noteEvent(sh, o, order, c)
+			}
+		}
+	}
+	return t.Archetype
+}
+
+// noteGains notes what a command has given to an entity that had this archetype.
+func (r *recorder) noteGains(w *World, sh *store.Shard, order uint64, c *command, had *store.Archetype) {
+	t, _ := sh.Find(c.entity)
+	if t == nil || t.Archetype == had {
+		return
+	}
+	for _, o := range w.observers {
+		if o.gains && (o.typ == nil || t.Archetype.Has(o.typ)) && (had == nil || o.typ != nil && !had.Has(o.typ)) {
+			r.noteEvent(sh, o, order, c)
+		}
+	}
+}
+
+func (r *recorder) noteEvent(sh *store.Shard, o *observer, order uint64, c *command) {
+	n := r.note(order, c)
+	if n.observer = o; o.typ != nil {
+		n.value = o.keep(sh.Value(c.entity, o.typ))
+	}
+}

@@ -1,0 +1,102 @@
+package shoal
+
+import (
+	"slices"
+
+	"github.com/shoal-ecs/shoal/scheduler"
+)
+
+// A phase is the systems between two barriers. It belongs to its schedule's driver.
+type phase struct {
+	schedule *Schedule
+	systems  []*System
+	jobs     []scheduler.Job
+	owners   []*System       // of each job
+	plan     *scheduler.Plan // nil after a change
+	barrier  *scheduler.Plan
+	clock    uint64 // the store's, when the phase began
+}
+
+func (p *phase) add(sys *System) {
+	body := scheduler.Job{Reads: sys.reads, Writes: sys.writes, Start: sys.start, Run: sys.runTask}
+	if p.schedule.checking && !sys.exclusive {
+		sys.addChecks()
+		body.Run = sys.runCheckedTask
+	}
+	p.addJobs(sys, sys.before...)
+	sys.phase, sys.job = p, len(p.jobs)
+	p.addJobs(sys, body)
+	p.addJobs(sys, sys.after...)
+	p.systems, p.plan = append(p.systems, sys), nil
+}
+
+func (p *phase) addJobs(sys *System, jobs ...scheduler.Job) {
+	for _, job := range jobs {
+		job.Name = sys.name
+		if p.schedule.checking {
+			job.Writes = append(slices.Clip(job.Writes), keyTurn)
+		}
+		p.jobs, p.owners = append(p.jobs, job), append(p.owners, sys)
+	}
+}
+
+// compile makes the phase's plans, if need be.
+func (p *phase) compile() {
+	if p.plan != nil {
+		return
+	}
+	p.plan, p.barrier = scheduler.NewPlan(p.jobs), p.schedule.barrierPlan()
+}
+
+const barrierJobs = 3
+
+// barrierPlan returns the jobs that apply the journal, one after another.
+func (s *Schedule) barrierPlan() *scheduler.Plan {
+	w, recorders := s.world, s.journal.recorders
+	var shards []int
+	jobs := [barrierJobs]scheduler.Job{{
+		Start: func() (tasks, size int) {
+			for _, r := range recorders {
+				size += len(r.replicas)
+			}
+			return min(size, 1) * len(recorders), size
+		},
+		Run: func(_ *scheduler.Worker, task int) error {
+			recorders[task].fillReplicas(w)
+			return nil
+		},
+	}, {
+		Start: func() (tasks, size int) {
+			shards, size = w.prepare(&s.journal)
+			return len(shards), size
+		},
+		Run: func(worker *scheduler.Worker, task int) error {
+			recorders[worker.Index()].applyShard(w, shards[task])
+			return nil
+		},
+	}, {
+		Start: s.concludeBarrier,
+	}}
+	for i := range jobs {
+		jobs[i].Name, jobs[i].Writes = "barrier", []int{keyTurn}
+	}
+	return scheduler.NewPlan(jobs[:])
+}
+
+// concludeBarrier is a job so that a panic in the user's code becomes Run's error.
+func (s *Schedule) concludeBarrier() (tasks, size int) {
+	w := s.world
+	w.mu.Lock()
+	w.conclude(&s.journal)
+	w.mu.Unlock()
+	if w.notices.owed.Load() {
+		err := w.whileOpen(func() error {
+			w.deliver()
+			return nil
+		})
+		if err != nil {
+			panic(err)
+		}
+	}
+	return 0, 0
+}
