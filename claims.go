@@ -101,7 +101,7 @@ func (w ClaimsWriter[K]) Retry(tries int, again func(e Entity, lost K, rng Rand)
 		sys.schedule.contests[w.holding] = contestPlan{settled: true}
 		for round := range tries + 1 {
 			job := step(w.holding, func() (tasks, size int) { return r.start(round, round == tries) }, r.settle)
-			job.Reads = sys.reads
+			job.Reads = slices.Concat(sys.reads, sys.writes) // again may read either
 			sys.after = append(sys.after, job)
 		}
 	})
