@@ -77,11 +77,11 @@ type Histogram struct {
 
 // NewHistogram returns w's reduction with this name that counts numbers in bins.
 func NewHistogram(w *World, name string, low, high float64, bins int) Reduction[Histogram] {
-	if width := high - low; bins < 1 || !(width > 0) || math.IsInf(width, 0) {
+	if width := high - low; bins < 1 || !(width > 0) || math.IsInf(width*float64(bins), 0) {
 		panic(fmt.Sprintf("shoal: the histogram %q has %d bins from %v to %v; give at least one, and finite edges that rise",
 			name, bins, low, high))
 	}
-	return newReduction(w, name, func(h *Histogram) {
+	r := newReduction(w, name, func(h *Histogram) {
 		if len(h.Bins) != bins {
 			h.Bins = make([]int, bins)
 		}
@@ -94,6 +94,10 @@ func NewHistogram(w *World, name string, low, high float64, bins int) Reduction[
 			into.Bins[i] += n
 		}
 	})
+	if h := &r.state.Value; h.Low != low || h.High != high || len(h.Bins) != bins {
+		panic(fmt.Sprintf("shoal: the world has the histogram %q with other bins; give this one its own name", name))
+	}
+	return r
 }
 
 // Add counts one more number.
