@@ -1,0 +1,148 @@
+package shoal_test
+
+import (
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/shoal-ecs/shoal"
+)
+
+func TestMessagesArriveOnceEachInTheFixedOrder(t *testing.T) {
+	const n, letters = 17_000, 6000 // more than one shard
+	addressee := func(i int) int { return i * i % 1000 * 17 }
+	want := make([][]int, n)
+	for i := range letters {
+		want[addressee(i)] = append(want[addressee(i)], i, -i)
+	}
+	var digests []uint64
+	for _, workers := range []int{1, 2, 3, 8} {
+		f := newFixture(t)
+		entities, got := f.populate(n), make([][]int, n)
+		mail, s := shoal.NewMessages[int](f.World, "mail"), f.schedule(workers)
+		s.Add("send", func(sys *shoal.System) {
+			out := mail.Write(sys)
+			eachIndex(sys, letters, func(task *shoal.Task, i int) error {
+				out.Send(task, entities[addressee(i)], i)
+				out.Send(task, entities[addressee(i)], -i)
+				return nil
+			})
+		})
+		s.Add("read", func(sys *shoal.System) {
+			health, in := shoal.Read[Health](sys), mail.Read(sys)
+			eachEntity(sys, func(task *shoal.Task, row int, e shoal.Entity) {
+				got[health.In(task)[row]] = slices.Collect(in.For(e))
+			})
+		})
+		runTicks(t, s, 2)
+		require.True(t, slices.EqualFunc(want, got, slices.Equal), "%d workers", workers)
+		digests = append(digests, digestOf(t, f.World))
+	}
+	assert.Len(t, slices.Compact(digests), 1)
+}
+
+// inbox adds a system that keeps, tick by tick, the messages for an entity.
+func inbox[T any](s *shoal.Schedule, name string, mail shoal.Messages[T], e *shoal.Entity) *[][]T {
+	var ticks [][]T
+	s.Add(name, func(sys *shoal.System) {
+		in := mail.Read(sys)
+		once(func(*shoal.Task) { ticks = append(ticks, slices.Collect(in.For(*e))) })(sys)
+	})
+	return &ticks
+}
+
+func TestMessagesLastUntilTheSenderComesRoundAgain(t *testing.T) {
+	onWorkers(t, func(t *testing.T, workers int) {
+		f := newFixture(t)
+		e, mail, s := f.Spawn(), shoal.NewMessages[uint64](f.World, "mail"), f.schedule(workers)
+		var own [][]uint64
+		earlier := inbox(s, "earlier", mail, &e)
+		s.Add("always", func(sys *shoal.System) {
+			in, out := mail.Read(sys), mail.Write(sys)
+			once(func(task *shoal.Task) {
+				out.Send(task, e, task.Tick())
+				own = append(own, slices.Collect(in.For(e)))
+			})(sys)
+		})
+		between := inbox(s, "between", mail, &e)
+		s.Add("sometimes", func(sys *shoal.System) {
+			out := mail.Write(sys)
+			sys.Every(3)
+			once(func(task *shoal.Task) { out.Send(task, e, 100+task.Tick()) })(sys)
+		})
+		later := inbox(s, "later", mail, &e)
+		runTicks(t, s, 4)
+		assert.Equal(t, [][]uint64{nil, {0, 100}, {1}, {2}}, *earlier)
+		assert.Equal(t, *earlier, own)
+		assert.Equal(t, [][]uint64{{0}, {100, 1}, {2}, {3}}, *between)
+		assert.Equal(t, [][]uint64{{0, 100}, {1}, {2}, {3, 103}}, *later)
+
+		other := f.schedule(workers)
+		left := inbox(other, "reader", mail, &e)
+		runTicks(t, other, 2)
+		assert.Equal(t, [][]uint64{{3, 103}, nil}, *left, "under a schedule without the senders")
+	})
+}
+
+func TestBroadcastsComeFirstAndReachAll(t *testing.T) {
+	onWorkers(t, func(t *testing.T, workers int) {
+		f := newFixture(t)
+		a, b, mail, s := f.Spawn(), f.Spawn(), shoal.NewMessages[int](f.World, "mail"), f.schedule(workers)
+		s.Add("send", func(sys *shoal.System) {
+			out := mail.Write(sys)
+			eachIndex(sys, 3, func(task *shoal.Task, i int) error {
+				out.Send(task, a, 10+i)
+				out.Broadcast(task, i)
+				return nil
+			})
+		})
+		forA, forB := inbox(s, "a", mail, &a), inbox(s, "b", mail, &b)
+		var toAll, cutShort []int
+		s.Add("all", func(sys *shoal.System) {
+			in := mail.Read(sys)
+			once(func(*shoal.Task) {
+				toAll = slices.Collect(in.Broadcasts())
+				for _, last := range []int{0, 10} {
+					for v := range in.For(a) {
+						if cutShort = append(cutShort, v); v == last {
+							break
+						}
+					}
+				}
+			})(sys)
+		})
+		runTicks(t, s, 1)
+		assert.Equal(t, [][]int{{0, 1, 2, 10, 11, 12}}, *forA)
+		assert.Equal(t, [][]int{{0, 1, 2}}, *forB)
+		assert.Equal(t, []int{0, 1, 2}, toAll)
+		assert.Equal(t, []int{0, 0, 1, 2, 10}, cutShort)
+	})
+}
+
+func TestMessagesReachPendingSpawnsButNoHeirOfTheDead(t *testing.T) {
+	onWorkers(t, func(t *testing.T, workers int) {
+		f := newFixture(t)
+		dead := f.Spawn()
+		f.Despawn(dead)
+		heir, mail, s := f.Spawn(), shoal.NewMessages[string](f.World, "mail"), f.schedule(workers)
+		require.Equal(t, dead.Index(), heir.Index())
+		var child shoal.Entity
+		s.Add("send", func(sys *shoal.System) {
+			out := mail.Write(sys)
+			once(func(task *shoal.Task) {
+				child = task.Spawn()
+				out.Send(task, child, "welcome")
+				for _, nobody := range []shoal.Entity{dead, {}, shoal.EntityFromBits(1<<52 | 1<<20)} {
+					out.Send(task, nobody, "lost")
+				}
+			})(sys)
+		})
+		s.Barrier()
+		forChild, forHeir := inbox(s, "child", mail, &child), inbox(s, "heir", mail, &heir)
+		runTicks(t, s, 2)
+		assert.Equal(t, [][]string{{"welcome"}, {"welcome"}}, *forChild)
+		assert.Equal(t, [][]string{nil, nil}, *forHeir)
+	})
+}
