@@ -1,0 +1,35 @@
+package lj
+
+import (
+	"github.com/shoal-ecs/shoal"
+	"github.com/shoal-ecs/shoal/runner"
+)
+
+// Params are the model's parameters.
+type Params struct {
+	Cells int `param:"cells" min:"3" max:"200" help:"unit cells, of 4 atoms, along each side of the box"`
+}
+
+// Model describes the model to the runner.
+var Model = runner.Model[Params]{
+	Name: "lj", About: "a Lennard-Jones crystal melts, in a periodic box",
+	Ticks: 100, Defaults: Params{Cells: 20},
+	Define: Define, Populate: Populate, Metrics: metrics,
+}
+
+func metrics(w *shoal.World, _ Params) map[string]float64 {
+	motion, energy := shoal.NewComponent[Motion](w), shoal.NewComponent[Potential](w)
+	var kinetic, potential float64
+	for c := range w.Query(motion, energy).Chunks() {
+		energies := energy.In(c)
+		for i, m := range motion.In(c) {
+			kinetic += m.Velocity.Dot(m.Velocity) / 2
+			potential += float64(energies[i])
+		}
+	}
+	n := float64(motion.Count())
+	return map[string]float64{
+		"potential": potential / n, "kinetic": kinetic / n, "total": (potential + kinetic) / n,
+		"temperature": temperature(kinetic, motion.Count()),
+	}
+}
