@@ -19,6 +19,8 @@ type Codec struct {
 	opaque   *node  // the first part of the type that has no portable value, or nil
 	opaqueAt string // the path to opaque
 
+	unstorable error // what Storable returns
+
 	// dynamic caches a *Codec for each reflect.Type met inside an interface,
 	// since Compile cannot know those. It guards itself.
 	dynamic sync.Map
@@ -28,7 +30,8 @@ type Codec struct {
 // a walk that cannot handle the type says so when it is called.
 func Compile(t reflect.Type) *Codec {
 	c := &Codec{root: buildTree(t), nameHash: HashString(0, TypeName(t))}
-	c.opaque, c.opaqueAt = c.root.findOpaque(map[*node]bool{})
+	c.opaque, c.opaqueAt = c.root.find(map[*node]bool{}, kindOpaque)
+	c.unstorable = c.checkStorable()
 	return c
 }
 

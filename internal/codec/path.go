@@ -2,30 +2,31 @@ package codec
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 )
 
 // maxPath bounds the path in a message: one through a linked list has no limit.
 const maxPath = 200
 
-// findOpaque returns the first node under n that has no portable form, and the
+// find returns the first node under n that is of one of the kinds, and the
 // path to it, or nil. It looks at types alone, so that a model fails at once
 // and not on the tick when some slice first gains an element.
-func (n *node) findOpaque(seen map[*node]bool) (*node, string) {
+func (n *node) find(seen map[*node]bool, kinds ...kind) (*node, string) {
 	if n.marshals || seen[n] {
 		return nil, ""
 	}
 	seen[n] = true
-	if n.kind == kindOpaque {
+	if slices.Contains(kinds, n.kind) {
 		return n, ""
 	}
 	for _, f := range n.fields {
-		if found, path := f.findOpaque(seen); found != nil {
+		if found, path := f.find(seen, kinds...); found != nil {
 			return found, f.step + path
 		}
 	}
 	if n.elem != nil {
-		if found, path := n.elem.findOpaque(seen); found != nil {
+		if found, path := n.elem.find(seen, kinds...); found != nil {
 			return found, n.elemStep() + path
 		}
 	}

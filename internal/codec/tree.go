@@ -42,6 +42,15 @@ type node struct {
 	// plain says that the memory is the portable form, byte for byte. That
 	// depends on the architecture, so it may choose a path but never a result.
 	plain bool
+	// bitwise says that copying the memory is a deep copy: the type has no
+	// pointers, transient fields or marshalling.
+	bitwise bool
+	// bools and transient say that the value's own memory has such a part,
+	// outside any type that marshals itself.
+	bools, transient bool
+	// wire is the fewest bytes that a value takes in a stream: the exact number
+	// if the type is flat, and zero only if no value takes any.
+	wire uint64
 }
 
 // A field is part of a struct's node, and read-only like it.
@@ -78,7 +87,7 @@ func (b *builder) node(t reflect.Type) *node {
 	if n, ok := b.nodes[t]; ok {
 		return n
 	}
-	n := &node{typ: t, size: t.Size()}
+	n := &node{typ: t, size: t.Size(), wire: 1}
 	b.nodes[t] = n
 
 	switch t.Kind() {
@@ -86,10 +95,13 @@ func (b *builder) node(t reflect.Type) *node {
 		reflect.Int8, reflect.Int16, reflect.Int32, reflect.Int64,
 		reflect.Uint8, reflect.Uint16, reflect.Uint32, reflect.Uint64:
 		n.kind, n.flat, n.plain = kindScalar, true, n.size == 1 || littleEndian()
+		n.bitwise, n.bools, n.wire = true, t.Kind() == reflect.Bool, uint64(n.size)
 	case reflect.Int:
 		n.kind, n.flat, n.plain = kindInt, true, n.size == 8 && littleEndian()
+		n.bitwise, n.wire = true, 8
 	case reflect.Uint:
 		n.kind, n.flat, n.plain = kindUint, true, n.size == 8 && littleEndian()
+		n.bitwise, n.wire = true, 8
 	case reflect.Complex64:
 		b.fillArray(n, reflect.TypeFor[float32](), 2)
 	case reflect.Complex128:
@@ -113,6 +125,7 @@ func (b *builder) node(t reflect.Type) *node {
 	}
 	if marshalsItself(t) {
 		n.marshals, n.flat, n.plain = true, false, false
+		n.bitwise, n.bools, n.transient, n.wire = false, false, false, 1
 	}
 	return n
 }
@@ -120,19 +133,29 @@ func (b *builder) node(t reflect.Type) *node {
 func (b *builder) fillArray(n *node, elem reflect.Type, length int) {
 	n.kind, n.elem, n.len = kindArray, b.node(elem), length
 	n.flat, n.plain = n.elem.flat, n.elem.plain
+	n.bitwise, n.bools, n.transient = n.elem.bitwise || length == 0, n.elem.bools, n.elem.transient
+	n.wire = uint64(length) * n.elem.wire
 }
 
 func (b *builder) fillStruct(n *node) {
 	n.kind, n.flat, n.plain = kindStruct, true, true
+	n.bitwise, n.wire = true, 0
 	var covered uintptr
 	for f := range n.typ.Fields() {
 		if leftOut(f) {
+			blank := f.Name == "_"
+			n.transient = n.transient || !blank
+			n.bitwise = n.bitwise && blank && b.node(f.Type).bitwise
 			continue
 		}
 		part := b.node(f.Type)
 		n.fields = append(n.fields, field{node: part, step: "." + f.Name, offset: f.Offset})
 		n.flat = n.flat && part.flat
 		n.plain = n.plain && part.plain
+		n.bitwise = n.bitwise && part.bitwise
+		n.bools = n.bools || part.bools
+		n.transient = n.transient || part.transient
+		n.wire += part.wire
 		covered += part.size
 	}
 	n.plain = n.plain && covered == n.size

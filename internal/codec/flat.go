@@ -1,0 +1,136 @@
+package codec
+
+import (
+	"encoding/binary"
+	"fmt"
+	"unsafe"
+)
+
+// batchSize is how many bytes of flat values are converted at a time.
+const batchSize = 4 << 10
+
+// A batch is count flat values, or the same part of each, both in memory and in
+// portable form. Converting a part of all values before the next part spares
+// walking the tree for each value. It belongs to one walk; its casts and offsets
+// come from the node, which matches the memory.
+type batch struct {
+	count  int
+	base   unsafe.Pointer
+	stride uintptr // from one value to the next in memory
+	buf    []byte
+	step   int // and in buf
+}
+
+// batchable reports whether values of n, which take some bytes, fit a batch.
+func (n *node) batchable() bool { return n.flat && n.wire <= batchSize }
+
+// batchAt returns as many values of s, from the i'th on, as buf has room for.
+func (s span) batchAt(i int, buf []byte) batch {
+	step := int(s.elem.wire)
+	count := min(s.count-i, len(buf)/step)
+	return batch{count, s.index(i), s.elem.size, buf[:count*step], step}
+}
+
+func (b batch) at(i int) unsafe.Pointer { return unsafe.Add(b.base, uintptr(i)*b.stride) }
+
+// part returns the batch of the parts at an offset in memory and in buf.
+func (b batch) part(offset uintptr, skip uint64) batch {
+	b.base, b.buf = unsafe.Add(b.base, offset), b.buf[skip:]
+	return b
+}
+
+// pack writes the values' portable form to buf.
+func (b batch) pack(n *node) {
+	switch {
+	case n.wire == 0:
+	case n.kind == kindScalar || n.kind == kindInt || n.kind == kindUint:
+		for i := range b.count {
+			switch out, p := b.buf[i*b.step:], b.at(i); {
+			case n.size == 8:
+				binary.LittleEndian.PutUint64(out, *(*uint64)(p))
+			case n.kind == kindInt:
+				binary.LittleEndian.PutUint64(out, uint64(*(*int)(p)))
+			case n.kind == kindUint:
+				binary.LittleEndian.PutUint64(out, uint64(*(*uint)(p)))
+			case n.size == 4:
+				binary.LittleEndian.PutUint32(out, *(*uint32)(p))
+			case n.size == 2:
+				binary.LittleEndian.PutUint16(out, *(*uint16)(p))
+			default:
+				out[0] = *(*uint8)(p)
+			}
+		}
+	case n.plain:
+		for i := range b.count {
+			copy(b.buf[i*b.step:], span{n, b.at(i), 1}.bytes())
+		}
+	case n.kind == kindArray:
+		for i := range n.len {
+			b.part(uintptr(i)*n.elem.size, uint64(i)*n.elem.wire).pack(n.elem)
+		}
+	default:
+		var skip uint64
+		for _, f := range n.fields {
+			b.part(f.offset, skip).pack(f.node)
+			skip += f.wire
+		}
+	}
+}
+
+// unpack is the inverse of pack, and checks what it reads.
+func (b batch) unpack(n *node) error {
+	switch {
+	case n.wire == 0:
+	case n.kind == kindScalar || n.kind == kindInt || n.kind == kindUint:
+		return b.unpackScalars(n)
+	case n.plain && !n.bools:
+		for i := range b.count {
+			copy(span{n, b.at(i), 1}.bytes(), b.buf[i*b.step:])
+		}
+	case n.kind == kindArray:
+		for i := range n.len {
+			if err := b.part(uintptr(i)*n.elem.size, uint64(i)*n.elem.wire).unpack(n.elem); err != nil {
+				return err
+			}
+		}
+	default:
+		var skip uint64
+		for _, f := range n.fields {
+			if err := b.part(f.offset, skip).unpack(f.node); err != nil {
+				return err
+			}
+			skip += f.wire
+		}
+	}
+	return nil
+}
+
+func (b batch) unpackScalars(n *node) error {
+	for i := range b.count {
+		switch in, p := b.buf[i*b.step:], b.at(i); {
+		case n.size == 8:
+			*(*uint64)(p) = binary.LittleEndian.Uint64(in)
+		case n.kind == kindInt:
+			x := int64(binary.LittleEndian.Uint64(in))
+			if int64(int(x)) != x {
+				return fmt.Errorf("%d is out of range for an int on this architecture", x)
+			}
+			*(*int)(p) = int(x)
+		case n.kind == kindUint:
+			x := binary.LittleEndian.Uint64(in)
+			if uint64(uint(x)) != x {
+				return fmt.Errorf("%d is out of range for a uint on this architecture", x)
+			}
+			*(*uint)(p) = uint(x)
+		case n.size == 4:
+			*(*uint32)(p) = binary.LittleEndian.Uint32(in)
+		case n.size == 2:
+			*(*uint16)(p) = binary.LittleEndian.Uint16(in)
+		case n.bools && in[0] > 1:
+			return fmt.Errorf("a bool is %d", in[0])
+		default:
+			*(*uint8)(p) = in[0]
+		}
+	}
+	return nil
+}
