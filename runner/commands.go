@@ -117,6 +117,7 @@ func (p *program) usage() string {
   %[1]s list [MODEL]
       Show the models with their parameters, defaults and sizes.
   %[1]s run %[2]s [-seed N] [-ticks N] [-workers N] [-set name=value]... [-check] [-json]
+        [-csv FILE] [-plot FILE] [-gif FILE]
       Run a model and report its final state.
   %[1]s verify %[2]s [-seed N] [-ticks N] [-workers 1,2,3,8] [-set name=value]... [-check]
       Run a model on several worker counts, and name the first difference.

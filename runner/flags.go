@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -22,6 +24,8 @@ type options struct {
 	settings []setting
 	check    bool
 	json     bool
+	// csv, plot and gif are the files to record to, or "".
+	csv, plot, gif string
 }
 
 // modelFlags gives o its defaults, and returns the flags of every command that runs a model.
@@ -63,7 +67,24 @@ func (o *options) flags() *flag.FlagSet {
 		return nil
 	})
 	fs.BoolVar(&o.json, "json", false, "print the result as one JSON object")
+	fs.Func("csv", "write the metrics of every tick to `FILE`", fileFlag(&o.csv))
+	fs.Func("plot", "plot the metrics in `FILE`, a .png or .svg", fileFlag(&o.plot, ".png", ".svg"))
+	fs.Func("gif", "animate the run in `FILE`, a .gif, if the model can be drawn", fileFlag(&o.gif, ".gif"))
 	return fs
+}
+
+// fileFlag parses a file's name, which must have one of the extensions if there are any.
+func fileFlag(name *string, extensions ...string) func(string) error {
+	return func(text string) error {
+		if text == "" || text[0] == '-' {
+			return errors.New(`want a file's name; if it starts with "-", put "./" in front`)
+		}
+		if len(extensions) > 0 && !slices.Contains(extensions, strings.ToLower(filepath.Ext(text))) {
+			return errors.New("want a name that ends in " + strings.Join(extensions, " or "))
+		}
+		*name = text
+		return nil
+	}
 }
 
 // parseFlags returns the arguments that are not flags. The flag package stops

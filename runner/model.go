@@ -52,8 +52,16 @@ type model struct {
 	params      []param
 	defaults    reflect.Value
 	sizes       map[string]reflect.Value
-	// build defines and populates a world from a P, and returns how to measure it.
-	build func(w *shoal.World, s *shoal.Schedule, p reflect.Value) (measure func() map[string]float64, err error)
+	// measures and draws say whether the Model has Metrics and Draw.
+	measures, draws bool
+	// build defines and populates a world from a P.
+	build func(w *shoal.World, s *shoal.Schedule, p reflect.Value) (probes, error)
+}
+
+// probes are a Model's Metrics and Draw, bound to one world. They are for use between ticks.
+type probes struct {
+	measure func() map[string]float64
+	draw    func(*Canvas)
 }
 
 func (m Model[P]) inspect() (*model, error) {
@@ -72,6 +80,7 @@ func (m Model[P]) inspect() (*model, error) {
 	checked := &model{
 		name: m.Name, about: m.About, ticks: m.Ticks, params: params, build: m.build,
 		defaults: reflect.ValueOf(m.Defaults), sizes: map[string]reflect.Value{},
+		measures: m.Metrics != nil, draws: m.Draw != nil,
 	}
 	for name, p := range m.Sizes {
 		checked.sizes[name] = reflect.ValueOf(p)
@@ -82,19 +91,22 @@ func (m Model[P]) inspect() (*model, error) {
 	return checked, nil
 }
 
-func (m Model[P]) build(w *shoal.World, s *shoal.Schedule, values reflect.Value) (func() map[string]float64, error) {
+func (m Model[P]) build(w *shoal.World, s *shoal.Schedule, values reflect.Value) (probes, error) {
 	p, _ := reflect.TypeAssert[P](values)
 	m.Define(w, s, p)
 	if m.Populate != nil {
 		if err := m.Populate(w, p); err != nil {
-			return nil, err
+			return probes{}, err
 		}
 	}
-	return func() map[string]float64 {
-		if m.Metrics == nil {
-			return nil
-		}
-		return m.Metrics(w, p)
+	return probes{
+		measure: func() map[string]float64 {
+			if m.Metrics == nil {
+				return nil
+			}
+			return m.Metrics(w, p)
+		},
+		draw: func(c *Canvas) { m.Draw(w, p, c) },
 	}, nil
 }
 

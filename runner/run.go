@@ -22,35 +22,49 @@ func (p *program) run(ctx context.Context, args []string) error {
 	if err != nil {
 		return err
 	}
+	rec, err := newRecorder(m, o)
+	if err != nil {
+		return err
+	}
 	sim, err := m.start(values, o)
 	if err != nil {
 		return err
 	}
 
-	stop := func() {}
-	if isTerminal(p.stderr) {
-		stop = showProgress(p.stderr, m.name, o.ticks, sim.world.Tick)
-	}
-	err = sim.advance(ctx, o.ticks)
-	stop()
+	err, unsaved := p.simulate(ctx, sim, rec, o.ticks)
 	// A system that fails with the context's error leaves half a tick, which is
 	// no result. Only Run's own, unwrapped error says that it stopped between ticks.
 	interrupted := err != nil && errors.Is(err, ctx.Err()) && errors.Unwrap(err) == nil
 	if err != nil && !interrupted {
-		return err
+		return errors.Join(err, unsaved)
 	}
 
 	r, err := sim.result()
-	if err != nil {
-		return err
+	if err == nil {
+		err = p.report(r, o.json)
 	}
-	if err := p.report(r, o.json); err != nil {
-		return err
-	}
-	if interrupted {
+	if err = errors.Join(err, unsaved); err == nil && interrupted {
 		return fmt.Errorf("%w after %s", errInterrupted, plural(r.Ticks, "tick"))
 	}
-	return nil
+	return err
+}
+
+// simulate runs the ticks, with a progress bar and, unless it is nil, a recorder.
+// A file that cannot be saved is an error apart, since the result still stands.
+func (p *program) simulate(ctx context.Context, sim *simulation, rec *recorder, ticks int) (err, unsaved error) {
+	if isTerminal(p.stderr) {
+		defer showProgress(p.stderr, sim.name, ticks, sim.world.Tick)()
+	}
+	if rec == nil {
+		return sim.advance(ctx, ticks), nil
+	}
+	// Deferred, so that a panic in Metrics or Draw loses nothing. A run that
+	// broke off before its first tick is not worth an earlier run's files.
+	succeeded := false
+	defer func() { unsaved = rec.save(succeeded || sim.world.Tick() > 0) }()
+	err = rec.run(ctx, sim, ticks)
+	succeeded = err == nil
+	return err, nil
 }
 
 // choose parses a command line with fs, which fills o, and returns the model
@@ -76,8 +90,8 @@ type simulation struct {
 	workers  int
 	world    *shoal.World
 	schedule *shoal.Schedule
-	measure  func() map[string]float64
-	elapsed  time.Duration
+	probes
+	elapsed time.Duration
 }
 
 func (m *model) start(values reflect.Value, o options) (*simulation, error) {
@@ -88,11 +102,11 @@ func (m *model) start(values reflect.Value, o options) (*simulation, error) {
 		scheduling = append(scheduling, shoal.Check())
 	}
 	s := shoal.NewSchedule(w, scheduling...)
-	measure, err := m.build(w, s, values)
+	probes, err := m.build(w, s, values)
 	if err != nil {
 		return nil, fmt.Errorf("setting up %s: %w", m.name, err)
 	}
-	return &simulation{name: m.name, seed: o.seed, workers: workers, world: w, schedule: s, measure: measure}, nil
+	return &simulation{name: m.name, seed: o.seed, workers: workers, world: w, schedule: s, probes: probes}, nil
 }
 
 func (s *simulation) advance(ctx context.Context, ticks int) error {

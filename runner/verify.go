@@ -45,7 +45,7 @@ func (p *program) verify(ctx context.Context, args []string) error {
 		return err
 	}
 	return p.print(fmt.Sprintf("%s, seed %d: no difference in %s on %s workers\n",
-		m.name, o.seed, plural(o.ticks, "tick"), listCounts(counts)))
+		m.name, o.seed, plural(last.Tick(), "tick"), listCounts(counts)))
 }
 
 func parseCounts(text string) (counts []int, err error) {

@@ -1,6 +1,8 @@
 package wolfsheep
 
 import (
+	"image/color"
+
 	"github.com/shoal-ecs/shoal"
 	"github.com/shoal-ecs/shoal/runner"
 )
@@ -26,7 +28,7 @@ var sizes = map[string]Params{
 var Model = runner.Model[Params]{
 	Name: "wolfsheep", About: "sheep graze and wolves eat sheep, on a grid with walls",
 	Ticks: 100, Defaults: sizes["large"], Sizes: sizes,
-	Define: Define, Populate: Populate, Metrics: metrics,
+	Define: Define, Populate: Populate, Metrics: metrics, Draw: draw,
 }
 
 func metrics(w *shoal.World, p Params) map[string]float64 {
@@ -40,5 +42,29 @@ func metrics(w *shoal.World, p Params) map[string]float64 {
 		"sheep":  float64(shoal.NewComponent[Sheep](w).Count()),
 		"wolves": float64(shoal.NewComponent[Wolf](w).Count()),
 		"grass":  float64(grown),
+	}
+}
+
+// draw shows grass as green and bare earth as brown, sheep as white and wolves as orange.
+func draw(w *shoal.World, p Params, c *runner.Canvas) {
+	var earth, green color.Color = color.RGBA{0x2e, 0x28, 0x1e, 0xff}, color.RGBA{0x2f, 0x63, 0x38, 0xff}
+	c.View(0, 0, float64(p.Width), float64(p.Height))
+	c.Rect(0, 0, float64(p.Width), float64(p.Height), earth)
+	grass := pasture(w, p)
+	for i, wait := range grass.Cells() {
+		if at := grass.Cell(i); wait == 0 {
+			c.Rect(float64(at.X), float64(at.Y), 1, 1, green)
+		}
+	}
+	drawAnimals[Sheep](w, c, color.RGBA{0xf5, 0xf2, 0xe8, 0xff})
+	drawAnimals[Wolf](w, c, color.RGBA{0xff, 0x8a, 0x1e, 0xff})
+}
+
+func drawAnimals[S any](w *shoal.World, c *runner.Canvas, coat color.Color) {
+	cell := shoal.NewComponent[shoal.Cell](w)
+	for chunk := range w.Query(cell, shoal.NewComponent[S](w)).Chunks() {
+		for _, at := range cell.In(chunk) {
+			c.Rect(float64(at.X)+0.2, float64(at.Y)+0.2, 0.6, 0.6, coat)
+		}
 	}
 }
