@@ -2,16 +2,21 @@
 //
 //	shoal list [MODEL]
 //	shoal run MODEL [-seed N] [-ticks N] [-workers N] [-set name=value]... [-check] [-json]
+//		[-csv FILE] [-plot FILE] [-gif FILE]
 //	shoal verify MODEL [-seed N] [-ticks N] [-workers 1,2,3,8] [-set name=value]... [-check]
 //
 // Package runner describes the output, and gives other models the same command line.
 package main
 
 import (
+	"github.com/shoal-ecs/shoal/examples/flocking"
+	"github.com/shoal-ecs/shoal/examples/life"
+	"github.com/shoal-ecs/shoal/examples/lj"
+	"github.com/shoal-ecs/shoal/examples/schelling"
 	"github.com/shoal-ecs/shoal/examples/wolfsheep"
 	"github.com/shoal-ecs/shoal/runner"
 )
 
 func main() {
-	runner.Main(wolfsheep.Model)
+	runner.Main(wolfsheep.Model, flocking.Model, schelling.Model, lj.Model, life.Model)
 }
