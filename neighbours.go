@@ -127,6 +127,7 @@ type search[P any] struct {
 	runs   []space.Run
 	nearby []uint32
 	found  []Neighbour[P]
+	warm   float64  // keeps the loads in sift from being optimised away
 	_      [64]byte // keeps workers off each other's cache lines
 }
 
@@ -163,16 +164,21 @@ func (r NeighboursReader[P]) Near(t *Task, self Entity, at Vec) []Neighbour[P] {
 func (s *search[P]) sift(state *neighboursState[P], at Vec) []uint32 {
 	var reach float64
 	s.runs, reach = state.Cells.Ball(s.runs[:0], at.array())
-	starts, total := state.Index.Starts, 0
-	for _, run := range s.runs {
-		total += int(starts[run.To] - starts[run.From])
+	starts, points, total, warm := state.Index.Starts, state.Index.Items, 0, 0.0
+	for i := range s.runs {
+		// In this short loop the cache misses of all runs overlap.
+		if from, to := starts[s.runs[i].From], starts[s.runs[i].To]; from < to {
+			total += int(to - from)
+			warm += points[from].At.X + points[from+(to-from)/2].At.X + points[to-1].At.X
+		}
 	}
+	s.warm = warm
 	s.nearby = group.Resize(s.nearby, total)
 	n := 0
 	for i := range s.runs {
 		run := &s.runs[i]
 		first, c := starts[run.From], &run.Centre
-		n += siftRun(s.nearby[n:], state.Index.Items[first:starts[run.To]], first, Vec{c[0], c[1], c[2]}, reach*reach)
+		n += siftRun(s.nearby[n:], points[first:starts[run.To]], first, Vec{c[0], c[1], c[2]}, reach*reach)
 	}
 	return s.nearby[:n]
 }
