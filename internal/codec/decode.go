@@ -147,8 +147,10 @@ func (d *Decoder) fillElements(s span) {
 func (d *Decoder) fillSpan(s span) {
 	switch {
 	case s.elem.wire == 0:
-	case s.elem.plain && !s.elem.bools:
-		d.in.read(s.bytes())
+	case s.elem.plain:
+		if b := s.bytes(); d.in.read(b) && !s.elem.validBools(b, int(s.elem.size)) {
+			d.in.malformed("%v: %w", s.elem.typ, errBool)
+		}
 	case s.elem.batchable():
 		for i := 0; i < s.count; {
 			b := s.batchAt(i, d.scratch[:])

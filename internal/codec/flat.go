@@ -2,12 +2,15 @@ package codec
 
 import (
 	"encoding/binary"
+	"errors"
 	"fmt"
 	"unsafe"
 )
 
 // batchSize is how many bytes of flat values are converted at a time.
 const batchSize = 4 << 10
+
+var errBool = errors.New("a bool is neither 0 nor 1")
 
 // A batch is count flat values, or the same part of each, both in memory and in
 // portable form. Converting a part of all values before the next part spares
@@ -127,10 +130,39 @@ func (b batch) unpackScalars(n *node) error {
 		case n.size == 2:
 			*(*uint16)(p) = binary.LittleEndian.Uint16(in)
 		case n.bools && in[0] > 1:
-			return fmt.Errorf("a bool is %d", in[0])
+			return errBool
 		default:
 			*(*uint8)(p) = in[0]
 		}
 	}
 	return nil
+}
+
+// validBools checks the plain values of n that start every stride bytes in b.
+func (n *node) validBools(b []byte, stride int) bool {
+	switch {
+	case !n.bools || n.size == 0:
+	case n.kind == kindScalar:
+		var bits uint64
+		for ; stride == 1 && len(b) >= 8; b = b[8:] {
+			bits |= binary.LittleEndian.Uint64(b)
+		}
+		for i := 0; i < len(b); i += stride {
+			bits |= uint64(b[i])
+		}
+		return bits&^0x0101010101010101 == 0
+	case n.kind == kindArray:
+		for i := 0; i < len(b); i += stride {
+			if !n.elem.validBools(b[i:i+int(n.size)], int(n.elem.size)) {
+				return false
+			}
+		}
+	case len(b) > 0:
+		for _, f := range n.fields {
+			if !f.validBools(b[f.offset:], stride) {
+				return false
+			}
+		}
+	}
+	return true
 }
