@@ -9,11 +9,15 @@ package lj
 import (
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/shoal-ecs/shoal"
 )
 
 const density, cutoff, skin, startTemperature, dt = 0.8442, 2.5, 0.3, 1.44, 0.005
+
+// room is the starting capacity of an atom's list, which holds about 78.
+const room = 96
 
 // Motion is where an atom is and where it is going.
 type Motion struct {
@@ -110,9 +114,11 @@ func Define(w *shoal.World, s *shoal.Schedule, p Params) {
 		sys.ChunkSize(256)
 		sys.Each(func(t *shoal.Task) error {
 			motions, energy, all := motion.In(t), potential.In(t), table.Cells()
+			buffer := make([]pair, 0, room)
 			for i, list := range nearby.In(t) {
 				m := &motions[i]
-				m.Force, energy[i] = interact(m.At, list, all, box.Size.X)
+				buffer = slices.Grow(buffer, len(list))
+				m.Force, energy[i] = interact(measure(buffer, m.At, list, all, box.Size.X))
 				m.Velocity = m.Velocity.Add(m.Force.Scale(dt / 2))
 			}
 			return nil
@@ -120,10 +126,17 @@ func Define(w *shoal.World, s *shoal.Schedule, p Params) {
 	})
 }
 
-// interact returns the force on an atom from the others, and its share of their energy.
-func interact(at shoal.Vec, others Nearby, positions []shoal.Vec, side float64) (force shoal.Vec, _ Potential) {
-	energy, halfSquared := 0.0, side*side/4
-	for _, n := range others {
+// A pair is the offset from another atom, and 1 over its squared length, or 0 beyond the cutoff.
+type pair struct {
+	offset  shoal.Vec
+	inverse float64
+}
+
+// measure fills in a pair for each of the others. It is apart from interact
+// because the processor overlaps more rounds of two short loops than of one long one.
+func measure(pairs []pair, at shoal.Vec, others Nearby, positions []shoal.Vec, side float64) []pair {
+	pairs, halfSquared := pairs[:len(others)], side*side/4
+	for i, n := range others {
 		d := at.Sub(positions[n])
 		squared := d.Dot(d)
 		if squared > halfSquared { // the way round the box may be shorter
@@ -135,9 +148,17 @@ func interact(at shoal.Vec, others Nearby, positions []shoal.Vec, side float64) 
 		if squared < cutoff*cutoff {
 			within = 1
 		}
-		r2 := float64(within) / squared
-		r6 := r2 * r2 * r2
-		force = force.Add(d.Scale(r6 * (r6 - 0.5) * r2))
+		pairs[i] = pair{d, float64(within) / squared}
+	}
+	return pairs
+}
+
+// interact returns the force on an atom from its pairs, and its share of their energy.
+func interact(pairs []pair) (force shoal.Vec, _ Potential) {
+	energy := 0.0
+	for _, p := range pairs {
+		r6 := p.inverse * p.inverse * p.inverse
+		force = force.Add(p.offset.Scale(r6 * p.inverse * (r6 - 0.5)))
 		energy += r6 * (r6 - 1)
 	}
 	return force.Scale(48), Potential(2 * energy)
@@ -161,8 +182,7 @@ func Populate(w *shoal.World, p Params) error {
 		}
 	}
 	// In a perfect crystal the forces cancel, and every atom has the energy of the first.
-	_, energy := interact(sites[0], others[1:], sites, side)
-	const room = 96 // a list holds about 78
+	_, energy := interact(measure(make([]pair, len(sites)), sites[0], others[1:], sites, side))
 	atoms, rng := shoal.NewBundle[Atom](w), w.Rand("populate")
 	for i, v := range velocities(len(sites), &rng) {
 		atoms.Spawn(w, Atom{Motion{At: sites[i], Velocity: v}, Number(i), make(Nearby, 0, room), energy})

@@ -22,24 +22,24 @@ func start(t *testing.T, p lj.Params, seed uint64, options ...shoal.ScheduleOpti
 
 func TestOneDigestOnAnyWorkers(t *testing.T) {
 	require.NoError(t, shoal.Verify(t.Context(), func(workers int) (*shoal.Schedule, error) {
-		_, s := start(t, lj.Params{Cells: 6}, 1, shoal.Workers(workers))
+		_, s := start(t, lj.Params{Cells: 5}, 1, shoal.Workers(workers))
 		return s, nil
 	}, 12))
 }
 
 func TestPassesCheck(t *testing.T) {
-	_, s := start(t, lj.Params{Cells: 6}, 1, shoal.Check())
+	_, s := start(t, lj.Params{Cells: 5}, 1, shoal.Check())
 	require.NoError(t, s.Run(t.Context(), 2))
 }
 
 func TestAgreesWithLAMMPS(t *testing.T) {
-	// The references are for 32,000 atoms. These 4,000 fluctuate more, which the later tolerances allow for.
-	p := lj.Params{Cells: 10}
+	// The references are for 32,000 atoms. These 2,048 fluctuate more, which the later tolerances allow for.
+	p := lj.Params{Cells: 8}
 	w, s := start(t, p, 1)
 	first := lj.Model.Metrics(w, p)
 	assert.InDelta(t, -6.7733681, first["potential"], 5e-8)
 	assert.InDelta(t, 1.44, first["temperature"], 1e-12)
-	assert.InDelta(t, 1.44*1.5*3999/4000, first["kinetic"], 1e-12)
+	assert.InDelta(t, 1.44*1.5*2047/2048, first["kinetic"], 1e-12)
 
 	require.NoError(t, s.Run(t.Context(), 100))
 	last := lj.Model.Metrics(w, p)
@@ -88,8 +88,9 @@ func fromAllOthers(atoms []lj.Motion, i int, side float64) (force shoal.Vec, ene
 		d := atoms[i].At.Sub(atoms[j].At)
 		d = shoal.Vec{X: nearest(d.X), Y: nearest(d.Y), Z: nearest(d.Z)}
 		if r := d.Len(); j != i && r < 2.5 {
-			energy += 4 * (math.Pow(r, -12) - math.Pow(r, -6))
-			force = force.Add(d.Scale(48*math.Pow(r, -14) - 24*math.Pow(r, -8)))
+			r6 := 1 / (r * r * r * r * r * r)
+			energy += 4 * (r6*r6 - r6)
+			force = force.Add(d.Scale((48*r6*r6 - 24*r6) / (r * r)))
 		}
 	}
 	return force, energy

@@ -26,10 +26,10 @@ type Agent struct {
 	Happy Happy
 }
 
-const (
-	vacant Group = 0
-	rounds       = 8 // of claims in a tick
-)
+const vacant Group = 0
+
+// rounds is the most claims that an agent makes in a tick.
+const rounds = 8
 
 // town holds the group that lives in each cell.
 func town(w *shoal.World, p Params) shoal.Grid[Group] {
@@ -40,7 +40,8 @@ func town(w *shoal.World, p Params) shoal.Grid[Group] {
 // winners move, and all look at their new neighbours.
 func Define(w *shoal.World, s *shoal.Schedule, p Params) {
 	homes := town(w, p)
-	vacancies, bids := shoal.NewCollection[shoal.Cell](w, "vacancies"), shoal.NewClaims[shoal.Cell](w, "bids")
+	// These hold cells by their index, which takes a quarter of the memory.
+	vacancies, bids := shoal.NewCollection[int32](w, "vacancies"), shoal.NewClaims[int32](w, "bids")
 
 	s.Add("list vacancies", func(sys *shoal.System) {
 		groups, found := homes.Read(sys), vacancies.Write(sys)
@@ -48,7 +49,7 @@ func Define(w *shoal.World, s *shoal.Schedule, p Params) {
 			list := found.In(t)
 			for i, g := range groups.Cells()[from:to] {
 				if g == vacant {
-					*list = append(*list, homes.Cell(from+i))
+					*list = append(*list, int32(from+i))
 				}
 			}
 			return nil
@@ -56,7 +57,7 @@ func Define(w *shoal.World, s *shoal.Schedule, p Params) {
 	})
 	s.Add("bid", func(sys *shoal.System) {
 		happy, free, claims := shoal.Read[Happy](sys), vacancies.Read(sys), bids.Write(sys)
-		pick := func(rng shoal.Rand) shoal.Cell { return (*free)[rng.IntN(len(*free))] }
+		pick := func(rng shoal.Rand) int32 { return (*free)[rng.IntN(len(*free))] }
 		sys.When(func() bool { return len(*free) > 0 })
 		sys.Each(func(t *shoal.Task) error {
 			content := happy.In(t)
@@ -67,9 +68,7 @@ func Define(w *shoal.World, s *shoal.Schedule, p Params) {
 			}
 			return nil
 		})
-		claims.Retry(rounds-1, func(_ shoal.Entity, _ shoal.Cell, rng shoal.Rand) (shoal.Cell, bool) {
-			return pick(rng), true
-		})
+		claims.Retry(rounds-1, func(_ shoal.Entity, _ int32, rng shoal.Rand) (int32, bool) { return pick(rng), true })
 	})
 	s.Add("move", func(sys *shoal.System) {
 		cell, group := shoal.Write[shoal.Cell](sys), shoal.Read[Group](sys)
@@ -79,8 +78,8 @@ func Define(w *shoal.World, s *shoal.Schedule, p Params) {
 			for i, e := range t.Entities() {
 				if to, won := claims.Won(e); won {
 					groups.Set(t, at[i], vacant)
-					groups.Set(t, to, own[i])
-					at[i] = to
+					at[i] = homes.Cell(int(to))
+					groups.Set(t, at[i], own[i])
 				}
 			}
 			return nil
