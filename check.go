@@ -74,7 +74,7 @@ func (sys *System) watches() []watch {
 	for _, h := range w.allHoldings() {
 		// A resource is a bare pointer, so it is watched even if it was not declared.
 		if (sys.hasSeen(h) || h.kind == resourceKind) && !slices.Contains(sys.resources, h) {
-			c := codec.Compile(h.state.Type().Elem())
+			c := h.codec()
 			add(func() uint64 { return c.Fingerprint(h.state.UnsafePointer(), 1) },
 				"the %v, for which it has no Write", h)
 		}

@@ -42,7 +42,7 @@ type contestState[K comparable, R any] struct {
 }
 
 func holdContest[K comparable, R any](w *World, kind, name string) (*holding, *contest[K, R]) {
-	h, state := hold[contestState[K, R]](w, holdingID{kind: kind, name: name}, true, nil)
+	h, state := hold[contestState[K, R]](w, holdingID{kind: kind, name: name}, fleeting, nil)
 	return h, &state.contest
 }
 

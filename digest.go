@@ -41,7 +41,7 @@ func (w *World) hashParts(visit func(part, uint64)) error {
 	hashers := map[reflect.Type]hasher{}
 	for _, sh := range w.store.Shards() {
 		for _, t := range sh.Tables() {
-			if err := hashTable(t, hashers, visit); err != nil {
+			if err := w.hashTable(t, hashers, visit); err != nil {
 				return err
 			}
 		}
@@ -59,10 +59,10 @@ func (w *World) hashParts(visit func(part, uint64)) error {
 	}
 	for _, h := range w.holdings.all {
 		// An untouched resource is left out, so that merely declaring one changes nothing.
-		if h.derived || h.kind == resourceKind && isUntouched(h.state.Elem()) {
+		if h.nature != primary || h.kind == resourceKind && isUntouched(h.state.Elem()) {
 			continue
 		}
-		hash, err := codec.Compile(h.state.Type().Elem()).Hash(codec.HashString(0, w.stableName(h)), h.state.UnsafePointer())
+		hash, err := h.codec().Hash(codec.HashString(0, w.stableName(h)), h.state.UnsafePointer())
 		if err != nil {
 			return fmt.Errorf("%v: %w", h, err)
 		}
@@ -85,14 +85,14 @@ type hasher struct {
 	seed uint64
 }
 
-func hashTable(t *store.Table, hashers map[reflect.Type]hasher, visit func(part, uint64)) error {
+func (w *World) hashTable(t *store.Table, hashers map[reflect.Type]hasher, visit func(part, uint64)) error {
 	for _, e := range t.Entities {
 		visit(part{e, existence}, codec.Mix(e.Bits()))
 	}
 	for _, typ := range t.Archetype.Types {
 		h, ok := hashers[typ.Go]
 		if !ok {
-			h = hasher{codec.Compile(typ.Go), typ.Go.String(), codec.HashString(0, codec.TypeName(typ.Go))}
+			h = hasher{typ.Codec(), typ.Go.String(), codec.HashString(0, w.typeName(typ.Go))}
 			hashers[typ.Go] = h
 		}
 		for _, e := range t.Entities {

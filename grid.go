@@ -26,7 +26,7 @@ type gridState[T any] struct {
 func NewGrid[T any](w *World, name string, shape Lattice) Grid[T] {
 	id := holdingID{kind: "grid", name: name}
 	shape.mustSuit(id, shape)
-	h, state := hold(w, id, false, func(s *gridState[T]) { *s = gridState[T]{shape, make([]T, shape.Len())} })
+	h, state := hold(w, id, primary, func(s *gridState[T]) { *s = gridState[T]{shape, make([]T, shape.Len())} })
 	shape.mustSuit(id, state.Lattice)
 	return Grid[T]{shape, h, state}
 }

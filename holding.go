@@ -12,13 +12,29 @@ import (
 // resource or a grid. The fields are immutable; what state points at is guarded
 // by the access sets during a tick, and by the user outside one.
 type holding struct {
-	holdingID
+	holdingKind
 	world *World
 	key   int           // in access sets
 	state reflect.Value // a pointer to plain data
-	// derived state is worked out from the rest, so the digest leaves it out.
-	derived bool
 }
+
+// holdingKind is what a holding has in common with its twins in clones.
+type holdingKind struct {
+	holdingID
+	nature
+	initial func() reflect.Value // returns a new state
+}
+
+// nature says what a holding takes part in.
+type nature uint8
+
+const (
+	primary  nature = iota // the digest and snapshots
+	derived                // snapshots; the digest covers it in some other way
+	fleeting               // neither, since nothing in it outlasts a tick
+)
+
+func (h *holding) codec() *codec.Codec { return codec.Compile(h.state.Type().Elem()) }
 
 // A holding is known by its kind and name or, for a resource or a relation, by its type.
 type holdingID struct {
@@ -44,16 +60,19 @@ func componentKey(t *store.Type) int { return 2 * t.ID }
 
 // hold returns the holding with this ID and its state. If there is none, it
 // makes one and passes the zero state to init.
-func hold[S any](w *World, id holdingID, derived bool, init func(*S)) (*holding, *S) {
+func hold[S any](w *World, id holdingID, n nature, init func(*S)) (*holding, *S) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	h := w.holdings.byID[id]
 	if h == nil {
-		state := new(S)
-		if init != nil {
-			init(state)
-		}
-		h = w.addHolding(id, reflect.ValueOf(state), derived)
+		kind := holdingKind{id, n, func() reflect.Value {
+			state := new(S)
+			if init != nil {
+				init(state)
+			}
+			return reflect.ValueOf(state)
+		}}
+		h = w.addHolding(kind, kind.initial())
 	}
 	state, ok := reflect.TypeAssert[*S](h.state)
 	if !ok {
@@ -69,23 +88,23 @@ func (w *World) allHoldings() []*holding {
 }
 
 // addHolding needs w.mu.
-func (w *World) addHolding(id holdingID, state reflect.Value, derived bool) *holding {
+func (w *World) addHolding(kind holdingKind, state reflect.Value) *holding {
 	all := &w.holdings
 	if all.byID == nil {
 		all.byID = map[holdingID]*holding{}
 	}
-	h := &holding{id, w, 2*len(all.all) + 1, state, derived}
-	all.all, all.byID[id] = append(all.all, h), h
+	h := &holding{kind, w, 2*len(all.all) + 1, state}
+	all.all, all.byID[kind.holdingID] = append(all.all, h), h
 	if l, ok := reflect.TypeAssert[*links](state); ok {
 		w.addRelation(relation{h, l})
 	}
 	return h
 }
 
-// stableName names a holding the same in every process.
+// stableName names a holding the same in every process. It needs w.mu.
 func (w *World) stableName(h *holding) string {
 	if h.typ != nil {
-		return h.kind + " " + codec.TypeName(h.typ)
+		return h.kind + " " + w.typeName(h.typ)
 	}
 	return h.String()
 }

@@ -58,6 +58,9 @@ func (l *systemLane) reset() {
 	}
 }
 
+// mostRanks is the number of indices.
+const mostRanks = 1 << 32
+
 // taskWeight counts for so many rows of each task, since the spawns of a short
 // chunk vary more than its share of the rows would allow for.
 const taskWeight = 64
@@ -72,13 +75,12 @@ func (sys *System) weights(task int) (before, own, total int64) {
 
 // scale returns n*part/whole, or the most that a lane could need if that is less.
 func scale(n, part, whole int64) int64 {
-	const most = 1 << 32
 	hi, lo := bits.Mul64(uint64(n), uint64(part))
 	if hi >= uint64(whole) {
-		return most
+		return mostRanks
 	}
 	quotient, _ := bits.Div64(hi, lo, uint64(whole))
-	return int64(min(quotient, most))
+	return int64(min(quotient, mostRanks))
 }
 
 // open lays out the lanes of a phase.
@@ -88,7 +90,7 @@ func (l *lanes) open(p *phase) {
 		l.epoch = w.epoch
 		l.free.Freeze(w.store.Slots())
 	}
-	l.total, l.overflowed, l.room = 0, 0, 1<<32
+	l.total, l.overflowed, l.room = 0, 0, mostRanks
 	if w.limit > 0 {
 		l.room = w.limit - w.population.Load()
 	}

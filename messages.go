@@ -33,7 +33,7 @@ type mailbag[T any] struct {
 
 // NewMessages returns w's messages with this name.
 func NewMessages[T any](w *World, name string) Messages[T] {
-	h, state := hold[messagesState[T]](w, holdingID{kind: "messages", name: name}, false, nil)
+	h, state := hold[messagesState[T]](w, holdingID{kind: "messages", name: name}, primary, nil)
 	return Messages[T]{h, state}
 }
 

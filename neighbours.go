@@ -50,7 +50,7 @@ func NewNeighbours[P any](w *World, name string, box Box, radius float64) Neighb
 		panic(fmt.Sprintf("shoal: the %v has the size %v and the radius %v; give finite, positive numbers, "+
 			"and a Z of 0 for 2D", id, size, radius))
 	}
-	h, state := hold(w, id, true, func(s *neighboursState[P]) { s.Box, s.Radius = box, radius })
+	h, state := hold(w, id, derived, func(s *neighboursState[P]) { s.Box, s.Radius = box, radius })
 	if state.Box != box || state.Radius != radius {
 		panic(fmt.Sprintf("shoal: the world has the %v with another box or radius; give this one its own name", id))
 	}

@@ -24,7 +24,7 @@ type occupantsState struct {
 func NewOccupants(w *World, name string, shape Lattice) Occupants {
 	id := holdingID{kind: "occupants", name: name}
 	shape.mustSuit(id, shape)
-	h, state := hold(w, id, false, func(s *occupantsState) { s.Lattice = shape })
+	h, state := hold(w, id, primary, func(s *occupantsState) { s.Lattice = shape })
 	shape.mustSuit(id, state.Lattice)
 	return Occupants{shape, h, state}
 }

@@ -35,7 +35,7 @@ type partial[T any] struct {
 }
 
 func newReduction[T any](w *World, name string, reset func(*T), merge func(*T, *partial[T])) Reduction[T] {
-	h, state := hold(w, holdingID{kind: "reduction", name: name}, true, func(s *reductionState[T]) { reset(&s.Value) })
+	h, state := hold(w, holdingID{kind: "reduction", name: name}, derived, func(s *reductionState[T]) { reset(&s.Value) })
 	return Reduction[T]{holding: h, state: state, reset: reset, merge: merge}
 }
 

@@ -43,7 +43,7 @@ func NewRelation[T any](w *World, onDeath OnDeath) Relation[T] {
 		panic(fmt.Sprintf("shoal: the %v needs shoal.Unlink or shoal.Cascade", id))
 	}
 	w.mustBeOutsideTick()
-	h, l := hold(w, id, true, func(l *links) { l.OnDeath = onDeath })
+	h, l := hold(w, id, derived, func(l *links) { l.OnDeath = onDeath })
 	if l.OnDeath != onDeath {
 		panic(fmt.Sprintf("shoal: the world has the %v with another OnDeath; declare it the same everywhere", id))
 	}

@@ -15,7 +15,7 @@ const resourceKind = "resource"
 
 // NewResource returns w's resource of type T, which starts as the zero value.
 func NewResource[T any](w *World) Resource[T] {
-	h, value := hold[T](w, holdingID{kind: resourceKind, typ: reflect.TypeFor[T]()}, false, nil)
+	h, value := hold[T](w, holdingID{kind: resourceKind, typ: reflect.TypeFor[T]()}, primary, nil)
 	return Resource[T]{h, value}
 }
 

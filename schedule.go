@@ -85,7 +85,9 @@ func (s *Schedule) Add(name string, setup func(sys *System)) {
 	for _, f := range sys.accepted {
 		f()
 	}
-	sys.state = s.world.systemState(name)
+	s.world.mu.Lock()
+	sys.state = s.world.stateOf(name)
+	s.world.mu.Unlock()
 	if !s.open || sys.exclusive {
 		s.phases = append(s.phases, &phase{schedule: s})
 	}
@@ -123,9 +125,8 @@ type systemState struct {
 	Ran uint64
 }
 
-func (w *World) systemState(name string) *systemState {
-	w.mu.Lock()
-	defer w.mu.Unlock()
+// stateOf needs w.mu.
+func (w *World) stateOf(name string) *systemState {
 	if w.systems == nil {
 		w.systems = map[string]*systemState{}
 	}

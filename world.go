@@ -3,6 +3,7 @@ package shoal
 import (
 	"errors"
 	"fmt"
+	"reflect"
 	"sync"
 	stdatomic "sync/atomic"
 	"weak"
@@ -70,6 +71,7 @@ type World struct {
 	holdings  holdings
 	observers []*observer
 	relations []relation
+	typeNames map[reflect.Type]string
 	linkKind  *store.Kind
 	schedules []weak.Pointer[Schedule]
 	systems   map[string]*systemState

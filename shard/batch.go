@@ -55,3 +55,12 @@ func (s *Shard) vacate(word uint32, slots uint64) {
 		s.full[word%words/64] &^= 1 << (word % 64)
 	}
 }
+
+// Assign makes s the same as other, a shard of the same number. Alive stays
+// safe meanwhile, and answers for the old state or the new.
+func (s *Shard) Assign(other *Shard) {
+	s.live, s.free, s.full, s.used = other.live, other.free, other.full, other.used
+	for i := range s.slots {
+		s.slots[i].set(other.slots[i].state, other.slots[i].place)
+	}
+}

@@ -80,6 +80,10 @@ func (p *Post[T]) SealFor(m *Mail[T]) (boxes, letters int) {
 	m.Boxes = append(all, make([]Index[Letter[T]], max(n-len(all), 0))...)[:n]
 	for i := range m.Boxes {
 		box := &m.Boxes[i]
+		if box.Starts == nil {
+			// A digest tells nil from empty, and must not show whether a box is reused.
+			*box = Index[Letter[T]]{[]uint32{}, []Letter[T]{}}
+		}
 		box.Starts, box.Items = box.Starts[:0], box.Items[:0]
 	}
 	return len(p.boxes), letters

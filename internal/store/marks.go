@@ -34,13 +34,17 @@ func (s *Store) Track(typ *Type) {
 				continue
 			}
 			t.addColumn(typ.marks)
-			if n := cap(t.Entities); n > 0 {
-				c := &t.columns[len(t.columns)-1]
-				c.base = c.typ.alloc(n)
-				stamp{c, true}.apply(0, len(t.Entities), s.Clock)
+			if cap(t.Entities) > 0 {
+				t.columns[len(t.columns)-1].markAll(t)
 			}
 		}
 	}
+}
+
+// markAll gives t's column of marks its array, with every value just added.
+func (c *column) markAll(t *Table) {
+	c.base = c.typ.alloc(cap(t.Entities))
+	stamp{c, true}.apply(0, len(t.Entities), t.shard.store.Clock)
 }
 
 // Marks returns the marks of a type's values, or nil if there are none.

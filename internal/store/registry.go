@@ -4,9 +4,11 @@ import (
 	"reflect"
 	"slices"
 	"strconv"
+	"sync"
 	"unsafe"
 
 	"github.com/shoal-ecs/shoal/entity"
+	"github.com/shoal-ecs/shoal/internal/codec"
 	"github.com/shoal-ecs/shoal/shard"
 )
 
@@ -19,7 +21,9 @@ type Type struct {
 	ID int
 	// Kind is the type as a bundle of one.
 	Kind  *Kind
-	marks *Type // the column that Track adds
+	marks *Type     // the column that Track adds
+	once  sync.Once // guards codec
+	codec *codec.Codec
 }
 
 // A view is all that it takes to find one type's values in one shard.

@@ -38,10 +38,16 @@ type Shard struct {
 }
 
 func newShard(s *Store, number int, open *atomic.Uint64) *Shard {
-	sh := &Shard{Number: number, store: s, open: open, tableOf: map[*Archetype]*Table{}}
-	sh.tables = []*Table{{Archetype: &Archetype{}, shard: sh}}
+	sh := &Shard{Number: number, store: s, open: open}
+	sh.reset()
 	sh.Init(number)
 	return sh
+}
+
+// reset drops the tables and the ties, and leaves the slots.
+func (sh *Shard) reset() {
+	sh.tables = []*Table{{Archetype: &Archetype{}, shard: sh}}
+	sh.tableOf, sh.ties = map[*Archetype]*Table{}, nil
 }
 
 func (sh *Shard) setOpen(open bool) {

@@ -1,0 +1,180 @@
+package shoal
+
+import (
+	"fmt"
+	"maps"
+	"reflect"
+
+	"github.com/shoal-ecs/shoal/internal/store"
+)
+
+// An image is all that decides a world's future, apart from any world. Making
+// one can fail and installing it cannot, so Load and Restore change all or
+// nothing. It belongs to one goroutine, and is used up by install.
+type image struct {
+	seed, tick uint64
+	entities   *store.Image
+	names      map[Entity]string
+	systems    map[string]systemState
+	holdings   []heldImage
+}
+
+// A heldImage is a state for a holding like this one.
+type heldImage struct {
+	like  *holding
+	state reflect.Value
+}
+
+// Clone returns a world with exactly w's future, which shares no mutable memory
+// with it. It takes what [World.Save] takes, and fails where that does. It has
+// w's types, resources, grids and limit, but no observers, [Strict] report or
+// schedule: call the function that defines the model on it.
+func (w *World) Clone() (*World, error) {
+	twin := NewWorld()
+	err := w.betweenTicks(func() error {
+		img, err := w.image(false)
+		if err == nil {
+			twin.limit, twin.typeNames = w.limit, maps.Clone(w.typeNames)
+			twin.install(img)
+		}
+		return err
+	})
+	if err != nil {
+		return nil, fmt.Errorf("shoal: Clone: %w", err)
+	}
+	return twin, nil
+}
+
+// Restore rolls w back, in place, to the state of another world: as a rule, a
+// clone of it. That one is not changed, and can be restored again.
+//
+// The components, queries, schedules and observers made for w stay usable, and
+// no observer is called. Entity handles issued since the clone must be
+// discarded, because they will be issued again. On an error w is as it was.
+func (w *World) Restore(from *World) error {
+	var img *image
+	err := from.betweenTicks(func() (err error) {
+		img, err = from.image(true)
+		return err
+	})
+	if err == nil {
+		err = w.betweenTicks(func() error {
+			if err := w.accepts(img); err != nil {
+				return err
+			}
+			w.resetOthers(img)
+			w.install(img)
+			return nil
+		})
+	}
+	if err != nil {
+		return fmt.Errorf("shoal: Restore: %w", err)
+	}
+	return nil
+}
+
+// The functions below need a world that is left alone.
+
+// storable returns an error for the first value that no snapshot could hold.
+func (w *World) storable() error {
+	types, hasValues := w.store.UsedTypes()
+	for _, t := range types {
+		if err := t.Codec().Storable(); err != nil && hasValues[t] {
+			return err
+		}
+	}
+	for _, h := range w.holdings.all {
+		if err := h.codec().Storable(); err != nil {
+			return fmt.Errorf("%v: %w", h, err)
+		}
+	}
+	return nil
+}
+
+// image copies the world. Unless detached, it is only good while w is left alone.
+func (w *World) image(detached bool) (*image, error) {
+	if err := w.storable(); err != nil {
+		return nil, err
+	}
+	entities, err := w.store.Image(detached)
+	if err != nil {
+		return nil, err
+	}
+	img := &image{w.seed, w.Tick(), entities, maps.Clone(w.names.of), map[string]systemState{}, nil}
+	for name, state := range w.systems {
+		img.systems[name] = *state
+	}
+	for _, h := range w.holdings.all {
+		state := reflect.New(h.state.Type().Elem())
+		if err := h.codec().Copy(state.UnsafePointer(), h.state.UnsafePointer(), 1); err != nil {
+			return nil, fmt.Errorf("%v: %w", h, err)
+		}
+		img.holdings = append(img.holdings, heldImage{h, state})
+	}
+	return img, nil
+}
+
+// accepts returns an error unless the image's holdings suit those of w.
+func (w *World) accepts(img *image) error {
+	for _, held := range img.holdings {
+		h := w.holdings.byID[held.like.holdingID]
+		if h == nil {
+			continue
+		}
+		if h.state.Type() != held.state.Type() {
+			return fmt.Errorf("the %v has another type; define both worlds alike", h)
+		}
+		if state, ok := reflect.TypeAssert[validator](held.state); ok {
+			if err := state.validate(h.state, img.entities.Alive); err != nil {
+				return fmt.Errorf("the %v %w", h, err)
+			}
+		}
+	}
+	return nil
+}
+
+// resetOthers takes the holdings that the image lacks back to how they started.
+func (w *World) resetOthers(img *image) {
+	has := map[holdingID]bool{}
+	for _, held := range img.holdings {
+		has[held.like.holdingID] = true
+	}
+	for _, h := range w.holdings.all {
+		if !has[h.holdingID] {
+			h.codec().Move(h.state.UnsafePointer(), h.initial().UnsafePointer())
+		}
+	}
+}
+
+// install keeps every address that a handle or a system may have.
+func (w *World) install(img *image) {
+	w.seed = img.seed
+	w.tick.Store(img.tick)
+	w.store.Install(img.entities)
+	w.population.Store(int64(w.Len()))
+	for _, state := range w.systems {
+		*state = systemState{}
+	}
+	for name, state := range img.systems {
+		*w.stateOf(name) = state
+	}
+	for _, held := range img.holdings {
+		if h := w.holdings.byID[held.like.holdingID]; h != nil {
+			h.codec().Move(h.state.UnsafePointer(), held.state.UnsafePointer())
+		} else {
+			w.addHolding(held.like.holdingKind, held.state)
+		}
+	}
+	w.names = names{}
+	for e, name := range img.names {
+		w.names.add(e, name)
+		w.tie(e)
+	}
+	for _, r := range w.relations {
+		for i := range r.links.Nodes {
+			if e := r.links.Nodes[i].Self; e != (Entity{}) {
+				w.tie(e)
+			}
+		}
+	}
+}

@@ -1,0 +1,198 @@
+package store
+
+import (
+	"errors"
+	"fmt"
+	"reflect"
+	"slices"
+	"unsafe"
+
+	"github.com/shoal-ecs/shoal/entity"
+	"github.com/shoal-ecs/shoal/internal/codec"
+	"github.com/shoal-ecs/shoal/shard"
+)
+
+// This file is the shards' part of the snapshot format; see docs/checkpoints.md.
+
+// columnCodecs are for the arrays that are not component values.
+type columnCodecs struct{ generation, slot, mark *codec.Codec }
+
+func newColumnCodecs() columnCodecs {
+	return columnCodecs{
+		codec.Compile(reflect.TypeFor[uint32]()), codec.Compile(reflect.TypeFor[uint16]()), codec.Compile(reflect.TypeFor[Mark]()),
+	}
+}
+
+// Encode writes the store's contents, and refers to types by their place in
+// the given list, which has all that are used. Nothing may change beside it.
+func (s *Store) Encode(e *codec.Encoder, types []*Type) {
+	e.Uint(s.Clock)
+	numbers := map[*Type]int{}
+	for i, t := range types {
+		numbers[t] = i
+		e.Uint(flag(t.Tracked()))
+	}
+	shards := s.Shards()
+	for len(shards) > 1 && shards[len(shards)-1].usedSlots() == 0 {
+		shards = shards[:len(shards)-1]
+	}
+	e.Uint(uint64(len(shards)))
+	codecs := newColumnCodecs()
+	generations, slots := make([]uint32, shard.Size), make([]uint16, shard.Size)
+	for _, sh := range shards {
+		// Only the last shard is cut short, so a reader never makes a shard's
+		// worth of slots for a few bytes.
+		n := shard.Size
+		if sh.Number == len(shards)-1 {
+			n = sh.usedSlots()
+		}
+		for i := range generations[:n] {
+			generations[i] = sh.Last(uint32(i)).Generation()
+		}
+		e.Uint(uint64(n))
+		e.Values(codecs.generation, ValueOf(&generations[0]).p, n)
+		e.Uint(uint64(len(sh.Tables())))
+		for _, t := range sh.Tables() {
+			t.encode(e, numbers, codecs, slots)
+		}
+	}
+}
+
+func flag(set bool) uint64 {
+	if set {
+		return 1
+	}
+	return 0
+}
+
+// usedSlots returns the number of slots up to the last that was ever used.
+func (sh *Shard) usedSlots() int {
+	n := shard.Size
+	for n > 0 && sh.Last(uint32(n-1)).Generation() == 0 {
+		n--
+	}
+	return n
+}
+
+func (t *Table) encode(e *codec.Encoder, numbers map[*Type]int, codecs columnCodecs, slots []uint16) {
+	types := slices.SortedFunc(slices.Values(t.Archetype.Types), func(a, b *Type) int { return numbers[a] - numbers[b] })
+	e.Uint(uint64(len(types)))
+	for _, typ := range types {
+		e.Uint(uint64(numbers[typ]))
+	}
+	rows := len(t.Entities)
+	if e.Uint(uint64(rows)); rows == 0 {
+		return
+	}
+	for row, id := range t.Entities {
+		slots[row] = uint16(id.Index() % shard.Size)
+	}
+	e.Values(codecs.slot, ValueOf(&slots[0]).p, rows)
+	for _, typ := range types {
+		if typ.size > 0 {
+			e.Values(typ.Codec(), t.Column(typ).p, rows)
+		}
+		if typ.Tracked() {
+			e.Values(codecs.mark, ValueOf(&t.Marks(typ)[0]).p, rows)
+		}
+	}
+}
+
+// imageDecoder reads what Encode wrote. It leaves its errors with the decoder.
+type imageDecoder struct {
+	*codec.Decoder
+	*Image
+	codecs columnCodecs
+}
+
+// DecodeImage reverses [Store.Encode]. The image is only good if d has no error.
+func DecodeImage(decoder *codec.Decoder, types []*Type) *Image {
+	d := imageDecoder{decoder, &Image{clock: decoder.Uint(), types: types}, newColumnCodecs()}
+	d.require(d.clock > 0 && d.clock < 1<<63, "the clock is out of range")
+	for range types {
+		d.tracked = append(d.tracked, d.upTo(1, "a flag") == 1)
+	}
+	count := d.upTo(maxShards, "the number of shards")
+	d.require(count > 0, "there is no shard")
+	for n := 0; n < count && d.Err() == nil; n++ {
+		d.shards = append(d.shards, d.shard(n, n == count-1))
+	}
+	return d.Image
+}
+
+func (d *imageDecoder) require(holds bool, otherwise string) bool {
+	if !holds {
+		d.Fail(errors.New("malformed data: " + otherwise))
+	}
+	return d.Err() == nil
+}
+
+func (d *imageDecoder) upTo(most int, what string) int {
+	n := d.Uint()
+	if n > uint64(most) {
+		d.Fail(fmt.Errorf("malformed data: %s is %d, above %d", what, n, most))
+		return 0
+	}
+	return int(n)
+}
+
+func (d *imageDecoder) shard(number int, last bool) shardImage {
+	img := shardImage{slots: new(shard.Shard)}
+	img.slots.Init(number)
+	n := d.upTo(shard.Size, "the number of slots")
+	d.require(last || n == shard.Size, "a shard is cut short")
+	generations := Slice[uint32](Value{d.Array(d.codecs.generation, n)}, 0, n)
+	d.require(number > 0 || len(generations) == 0 || generations[0] == 0, "index 0 is in use")
+	d.require(len(generations) == 0 || slices.Max(generations) <= shard.MaxGeneration, "a generation is out of range")
+	seen := map[string]bool{}
+	first := uint32(number) * shard.Size
+	for range d.upTo(maxTables-1, "the number of tables") {
+		t := d.table(img.slots, first, generations, uint32(len(img.tables)+1)*shard.Size)
+		key := fmt.Sprint(t.types)
+		if !d.require(!seen[key], "two tables have the same components") {
+			return img
+		}
+		img.tables, seen[key] = append(img.tables, t), true
+	}
+	if d.Err() == nil {
+		for i, generation := range generations {
+			if generation != 0 {
+				img.slots.Discard(entity.New(first+uint32(i), generation))
+			}
+		}
+	}
+	return img
+}
+
+// table brings a table's entities to life in slots, and zeroes their generations in the list.
+func (d *imageDecoder) table(slots *shard.Shard, first uint32, generations []uint32, place uint32) (t tableImage) {
+	for range d.upTo(len(d.types), "the number of a table's types") {
+		n := d.upTo(len(d.types)-1, "a type's number")
+		if !d.require(len(t.types) == 0 || n > t.types[len(t.types)-1], "a table's types are out of order") {
+			return t
+		}
+		t.types = append(t.types, n)
+	}
+	rows := d.upTo(len(generations), "the number of rows")
+	indices := Slice[uint16](Value{d.Array(d.codecs.slot, rows)}, 0, rows)
+	t.entities = make([]entity.ID, len(indices))
+	for row, i := range indices {
+		if int(i) >= len(generations) || generations[i] == 0 {
+			d.require(false, "a row has a slot that is unused, or has another row")
+			return t
+		}
+		t.entities[row], generations[i] = entity.New(first+uint32(i), generations[i]), 0
+		slots.Occupy(t.entities[row], place+uint32(row))
+	}
+	for _, n := range t.types {
+		var values, marks unsafe.Pointer
+		if typ := d.types[n]; typ.size > 0 && rows > 0 {
+			values = d.Array(typ.Codec(), rows)
+		}
+		if d.tracked[n] {
+			marks = d.Array(d.codecs.mark, rows)
+		}
+		t.values, t.marks = append(t.values, values), append(t.marks, marks)
+	}
+	return t
+}

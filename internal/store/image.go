@@ -1,0 +1,186 @@
+package store
+
+import (
+	"runtime"
+	"slices"
+	"unsafe"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/shoal-ecs/shoal/entity"
+	"github.com/shoal-ecs/shoal/internal/codec"
+	"github.com/shoal-ecs/shoal/shard"
+)
+
+// Image is the contents of a store, apart from any. Making one can fail and
+// installing it cannot, so a store is either replaced whole or left alone.
+// It belongs to one goroutine, and is used up by [Store.Install].
+type Image struct {
+	clock   uint64
+	types   []*Type // of the store it came from; only Go is looked at
+	tracked []bool  // by index in types
+	shards  []shardImage
+}
+
+type shardImage struct {
+	slots  *shard.Shard
+	tables []tableImage
+}
+
+type tableImage struct {
+	types    []int // indices in Image.types
+	entities []entity.ID
+	// For each of the types, arrays as long as entities, or nil.
+	values, marks []unsafe.Pointer
+}
+
+// Codec returns the type's codec.
+func (t *Type) Codec() *codec.Codec {
+	t.once.Do(func() { t.codec = codec.Compile(t.Go) })
+	return t.codec
+}
+
+// UsedTypes returns the types that some table has, by ID, and whether each has
+// any values. Nothing may change beside it.
+func (s *Store) UsedTypes() (types []*Type, hasValues map[*Type]bool) {
+	hasValues = map[*Type]bool{}
+	for _, sh := range s.Shards() {
+		for _, t := range sh.Tables() {
+			for _, typ := range t.Archetype.Types {
+				hasValues[typ] = hasValues[typ] || len(t.Entities) > 0
+			}
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(s.Types()), func(t *Type) bool {
+		_, used := hasValues[t]
+		return !used
+	}), hasValues
+}
+
+// Image returns a deep copy of the store's contents. Nothing may change beside
+// it; nor until the image is installed, unless it is detached.
+func (s *Store) Image(detached bool) (*Image, error) {
+	shards := s.Shards()
+	img := &Image{clock: s.Clock, types: s.Types(), shards: make([]shardImage, len(shards))}
+	for _, t := range img.types {
+		img.tracked = append(img.tracked, t.Tracked())
+	}
+	errs := make([]error, len(shards))
+	eachShard(len(shards), func(n int) { img.shards[n], errs[n] = shards[n].image(detached) })
+	for _, err := range errs {
+		if err != nil {
+			return nil, err
+		}
+	}
+	return img, nil
+}
+
+// eachShard calls f for the numbers below n, on all cores.
+func eachShard(n int, f func(int)) {
+	if n == 1 {
+		f(0)
+		return
+	}
+	var group errgroup.Group
+	workers := min(n, runtime.GOMAXPROCS(0))
+	for first := range workers {
+		group.Go(func() error {
+			for i := first; i < n; i += workers {
+				f(i)
+			}
+			return nil
+		})
+	}
+	_ = group.Wait() // f cannot fail
+}
+
+func (sh *Shard) image(detached bool) (shardImage, error) {
+	img := shardImage{slots: &sh.Shard}
+	if detached {
+		img.slots = new(shard.Shard)
+		img.slots.Assign(&sh.Shard)
+	}
+	for _, t := range sh.Tables() {
+		table := tableImage{entities: slices.Clip(slices.Clone(t.Entities))}
+		for _, typ := range t.Archetype.Types {
+			var values, marks unsafe.Pointer
+			if n := len(t.Entities); n > 0 && typ.size > 0 {
+				values = typ.allocColumn(n, t.number()*len(t.columns)+t.find(typ))
+				if err := typ.Codec().Copy(values, t.Column(typ).p, n); err != nil {
+					return img, err
+				}
+			}
+			if m := t.Marks(typ); len(m) > 0 {
+				marks = unsafe.Pointer(&slices.Clone(m)[0]) // a column is an untyped array
+			}
+			table.types = append(table.types, typ.ID)
+			table.values, table.marks = append(table.values, values), append(table.marks, marks)
+		}
+		img.tables = append(img.tables, table)
+	}
+	return img, nil
+}
+
+// Alive reports whether e is alive in the image.
+func (img *Image) Alive(e entity.ID) bool {
+	n := uint(e.Index() / shard.Size)
+	return n < uint(len(img.shards)) && img.shards[n].slots.Alive(e)
+}
+
+// Install replaces the store's contents with the image's. Nothing may use the
+// store meanwhile but Alive, Len and the registration of types.
+func (s *Store) Install(img *Image) {
+	s.Clock = img.clock
+	types := make([]*Type, len(img.types))
+	for i, t := range img.types {
+		if types[i] = s.Component(t.Go); img.tracked[i] {
+			s.Track(types[i])
+		}
+	}
+	for _, t := range s.Types() {
+		t.views = nil
+	}
+	s.Grow(len(img.shards) - 1)
+	shards := s.Shards()
+	eachShard(len(shards), func(n int) {
+		if n < len(img.shards) {
+			shards[n].install(img.shards[n], types)
+			return
+		}
+		// A shard cannot go while Alive may be reading it, but one that was
+		// never used behaves exactly like one that does not exist.
+		unused := new(shard.Shard)
+		unused.Init(n)
+		shards[n].install(shardImage{slots: unused}, types)
+	})
+	s.Layout.Inc()
+}
+
+func (sh *Shard) install(img shardImage, known []*Type) {
+	sh.Lock()
+	defer sh.Unlock()
+	sh.reset()
+	sh.Assign(img.slots)
+	sh.setOpen(true)
+	for _, from := range img.tables {
+		types := make([]*Type, len(from.types))
+		for i, number := range from.types {
+			types[i] = known[number]
+		}
+		t := sh.table(sh.store.archetype(types))
+		if t.Entities = from.entities; len(t.Entities) == 0 {
+			continue
+		}
+		for i, typ := range types {
+			if j := t.find(typ); j >= 0 {
+				t.columns[j].base = from.values[i]
+				sh.store.publish(typ, t, from.values[i])
+			}
+			if j := t.find(typ.marks); j >= 0 {
+				if t.columns[j].base = from.marks[i]; from.marks[i] == nil {
+					t.columns[j].markAll(t)
+				}
+			}
+		}
+	}
+}

@@ -1,0 +1,264 @@
+package shoal
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"math"
+	"reflect"
+	"slices"
+
+	"github.com/shoal-ecs/shoal/internal/codec"
+	"github.com/shoal-ecs/shoal/internal/store"
+)
+
+// The format is in docs/checkpoints.md. A change to it, or to the layout of a
+// holding's state, needs a new version and a way to read the old ones.
+const (
+	snapshotMagic   = "\x89SHOAL\r\n"
+	snapshotVersion = 1
+)
+
+// NameType sets the name by which snapshots and digests know T, as a component,
+// resource or relation. The default is its package's path and its own name, so
+// set one if the type may move or be renamed.
+func NameType[T any](w *World, name string) {
+	w.enter()
+	defer w.mu.Unlock()
+	if w.typeNames == nil {
+		w.typeNames = map[reflect.Type]string{}
+	}
+	w.typeNames[reflect.TypeFor[T]()] = name
+	w.sortRelations()
+}
+
+// typeName needs w.mu.
+func (w *World) typeName(t reflect.Type) string {
+	if name, ok := w.typeNames[t]; ok {
+		return name
+	}
+	return codec.TypeName(t)
+}
+
+// Save writes all that decides the world's future, so that after [World.Load] it
+// goes on exactly as it would have. It streams, and needs no second copy.
+//
+// Values may hold numbers, strings, slices, arrays, maps, structs, unexported
+// fields and entity handles, or have their own MarshalBinary and
+// UnmarshalBinary. Anything else is an error that names the type and the field,
+// before a byte is written, unless the field is tagged `shoal:"-"` as transient.
+// Saving a locked world, or during a tick, is an error too.
+func (w *World) Save(out io.Writer) error {
+	if err := w.betweenTicks(func() error { return w.save(out) }); err != nil {
+		return fmt.Errorf("shoal: Save: %w", err)
+	}
+	return nil
+}
+
+// byName returns the things by their names, which must be distinct.
+func byName[T any](things []T, name func(T) string) (map[string]T, error) {
+	all := map[string]T{}
+	for _, thing := range things {
+		if _, taken := all[name(thing)]; taken {
+			return nil, fmt.Errorf("two types have the name %q; tell them apart with shoal.NameType", name(thing))
+		}
+		all[name(thing)] = thing
+	}
+	return all, nil
+}
+
+func (w *World) componentName(t *store.Type) string { return w.typeName(t.Go) }
+
+func (w *World) save(out io.Writer) error {
+	used, _ := w.store.UsedTypes()
+	types, typesErr := byName(used, w.componentName)
+	holdings, holdingsErr := byName(w.holdings.all, w.stableName)
+	if err := cmp.Or(w.storable(), typesErr, holdingsErr); err != nil {
+		return err
+	}
+	if _, err := out.Write(binary.LittleEndian.AppendUint32([]byte(snapshotMagic), snapshotVersion)); err != nil {
+		return err
+	}
+	e := codec.NewEncoder(out)
+	e.Uint(w.seed)
+	e.Uint(w.Tick())
+	e.Uint(uint64(w.limit))
+	used = used[:0]
+	encodeSorted(e, types, func(t *store.Type) {
+		e.String(t.Codec().Layout())
+		used = append(used, t)
+	})
+	w.store.Encode(e, used)
+	encodeSorted(e, w.names.holder, func(holder Entity) { e.Uint(holder.Bits()) })
+	systems := maps.Clone(w.systems)
+	maps.DeleteFunc(systems, func(_ string, s *systemState) bool { return *s == systemState{} })
+	encodeSorted(e, systems, func(s *systemState) {
+		e.Uint(uint64(s.Lane))
+		e.Uint(s.Ran)
+	})
+	maps.DeleteFunc(holdings, func(_ string, h *holding) bool { return h.nature == fleeting })
+	encodeSorted(e, holdings, func(h *holding) {
+		e.String(h.codec().Layout())
+		e.Values(h.codec(), h.state.UnsafePointer(), 1)
+	})
+	return e.Close()
+}
+
+// encodeSorted writes a count, and then each name with its value.
+func encodeSorted[T any](e *codec.Encoder, all map[string]T, value func(T)) {
+	e.Uint(uint64(len(all)))
+	for _, name := range slices.Sorted(maps.Keys(all)) {
+		e.String(name)
+		value(all[name])
+	}
+}
+
+// decodeSorted reverses encodeSorted.
+func decodeSorted(d *codec.Decoder, value func(name string) error) {
+	var last string
+	for i, n := uint64(0), d.Uint(); i < n; i++ {
+		name := d.String()
+		if i > 0 && name <= last {
+			d.Fail(errors.New("malformed data: names are out of order"))
+		}
+		if d.Err() != nil {
+			return
+		}
+		if err := value(name); err != nil {
+			d.Fail(err)
+		}
+		last = name
+	}
+}
+
+// Load reads what [World.Save] wrote, and not a byte further. The world must
+// never have had an entity, and must have the saved types, resources and the
+// like registered, in any order: call the function that defines the model first.
+//
+// The seed and the tick become the file's. So does the [Limit], unless the world
+// has its own. No observer is called, and transient fields are zero in
+// components and stay as they are in resources.
+//
+// A file that is truncated, corrupt, foreign or newer, a missing type and a
+// changed layout are errors that say so. After any error the world is as it was.
+func (w *World) Load(in io.Reader) error {
+	if err := w.betweenTicks(func() error { return w.load(in) }); err != nil {
+		return fmt.Errorf("shoal: Load: %w", err)
+	}
+	return nil
+}
+
+func (w *World) load(in io.Reader) error {
+	if slices.ContainsFunc(w.store.Shards(), func(sh *store.Shard) bool { return len(sh.Tables()) > 0 }) {
+		return errors.New("the world has had entities; load into a new one, and roll back with Restore")
+	}
+	types, typesErr := byName(w.store.Types(), w.componentName)
+	holdings, holdingsErr := byName(w.holdings.all, w.stableName)
+	if err := cmp.Or(typesErr, holdingsErr); err != nil {
+		return err
+	}
+	if err := readHeader(in); err != nil {
+		return err
+	}
+	d := codec.NewDecoder(in)
+	img := &image{seed: d.Uint(), tick: d.Uint()}
+	limit := int64(min(d.Uint(), math.MaxInt64))
+	img.entities = store.DecodeImage(d, decodeTypes(d, types))
+	img.decodeNames(d)
+	img.decodeSystems(d)
+	img.decodeHoldings(d, holdings)
+	if err := d.Close(); err != nil {
+		return err
+	}
+	if err := w.accepts(img); err != nil {
+		return err
+	}
+	w.limit = cmp.Or(w.limit, limit)
+	w.install(img)
+	return nil
+}
+
+func readHeader(in io.Reader) error {
+	header := make([]byte, len(snapshotMagic)+4)
+	n, err := io.ReadFull(in, header)
+	switch version := binary.LittleEndian.Uint32(header[len(snapshotMagic):]); {
+	case !bytes.HasPrefix([]byte(snapshotMagic), header[:min(n, len(snapshotMagic))]):
+		return errors.New("the data is not a Shoal snapshot; pass what World.Save wrote")
+	case errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF):
+		return fmt.Errorf("the snapshot is truncated after %d bytes; use an earlier one", n)
+	case err != nil:
+		return err
+	case version != snapshotVersion:
+		return fmt.Errorf("the snapshot has format %d, and this release reads format %d; it is corrupt, or needs a newer Shoal",
+			version, snapshotVersion)
+	}
+	return nil
+}
+
+func decodeTypes(d *codec.Decoder, known map[string]*store.Type) (types []*store.Type) {
+	decodeSorted(d, func(name string) error {
+		t := known[name]
+		if t == nil {
+			return missing("component " + name)
+		}
+		types = append(types, t)
+		return sameLayout(d, "component "+name, t.Codec())
+	})
+	return types
+}
+
+func missing(what string) error {
+	return fmt.Errorf("the snapshot has the %s, and the world does not; register it before Load, "+
+		"or give a renamed type its old name with shoal.NameType", what)
+}
+
+func sameLayout(d *codec.Decoder, what string, c *codec.Codec) error {
+	if saved := d.String(); saved != c.Layout() && d.Err() == nil {
+		return fmt.Errorf("the %s has changed since the snapshot: %s; load it with the type as it was", what, codec.LayoutDiff(saved, c.Layout()))
+	}
+	return nil
+}
+
+func (img *image) decodeNames(d *codec.Decoder) {
+	img.names = map[Entity]string{}
+	decodeSorted(d, func(name string) error {
+		e := EntityFromBits(d.Uint())
+		if name == "" || img.names[e] != "" || !img.entities.Alive(e) {
+			return fmt.Errorf("the name %q %w", name, errMalformed)
+		}
+		img.names[e] = name
+		return nil
+	})
+}
+
+func (img *image) decodeSystems(d *codec.Decoder) {
+	img.systems = map[string]systemState{}
+	decodeSorted(d, func(name string) error {
+		lane, ran := d.Uint(), d.Uint()
+		if lane > 2*mostRanks {
+			return fmt.Errorf("the system %q %w", name, errMalformed)
+		}
+		img.systems[name] = systemState{int64(lane), ran}
+		return nil
+	})
+}
+
+func (img *image) decodeHoldings(d *codec.Decoder, known map[string]*holding) {
+	decodeSorted(d, func(name string) error {
+		h := known[name]
+		if h == nil {
+			return missing(name)
+		}
+		if err := sameLayout(d, name, h.codec()); err != nil {
+			return err
+		}
+		if state := d.Array(h.codec(), 1); state != nil {
+			img.holdings = append(img.holdings, heldImage{h, reflect.NewAt(h.state.Type().Elem(), state)})
+		}
+		return nil
+	})
+}
