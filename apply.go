@@ -57,7 +57,7 @@ func (r *recorder) applyShard(w *World, number int) {
 	sh.Lock() // only Len can want it
 	defer sh.Unlock()
 	for order, run := range r.buffer.Merge(number) {
-		deaths += r.apply(w, sh, order, run)
+		deaths += r.applyRun(w, sh, order, run)
 	}
 	w.dismiss(deaths)
 }

@@ -135,16 +135,18 @@ func panicNotWorld(w *World, c Commands) {
 
 // lockToChange returns e's shard, locked, if changes apply directly, or else nil.
 func (w *World) lockToChange(e Entity) *store.Shard {
-	sh := w.store.ShardOf(e)
-	if sh == nil {
-		return nil
-	}
-	sh.Lock()
-	if w.mode.Load() != direct {
-		sh.Unlock()
-		return nil
-	}
-	return sh
+	return store.Inline(func() *store.Shard {
+		sh := w.store.ShardOf(e)
+		if sh == nil {
+			return nil
+		}
+		sh.Lock()
+		if w.mode.Load() != direct {
+			sh.Unlock()
+			return nil
+		}
+		return sh
+	})
 }
 
 func (w *World) spawnDirectly(kind store.KindID, v store.Value) (e Entity, ok bool) {

@@ -80,14 +80,18 @@ type recorder struct {
 	// What came of the shards that the worker applied.
 	notes   []note
 	skipped int64
+	turns   [store.MaxTurns]store.Turn // scratch space
 
 	_ [64]byte // keeps workers off each other's cache lines
 }
 
 func (r *recorder) record(c command) {
-	r.calls++
-	c.call = r.calls
-	r.buffer.Push(int(c.entity.Index()/shard.Size), r.order, c)
+	store.Inline(func() bool {
+		r.calls++
+		c.call = r.calls
+		r.buffer.Push(int(c.entity.Index()/shard.Size), r.order, c)
+		return true
+	})
 }
 
 // keep copies a command's value to where it lasts until the command applies.

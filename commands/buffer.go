@@ -51,14 +51,21 @@ type Buffer[C any] struct {
 // it in the merge; two buffers must not push the same order, unless the caller
 // does not care which comes first.
 func (b *Buffer[C]) Push(number int, order uint64, command C) {
-	if number < len(b.lists) {
+	if uint(number) < uint(len(b.lists)) {
 		l := &b.lists[number]
-		if t := l.tail; t != nil && l.order == order && t.used < blockCommands {
-			t.commands[t.used] = command
-			t.used++
-			return
+		if t := l.tail; t != nil && l.order == order {
+			if used := uint(t.used); used < blockCommands {
+				t.used++
+				t.commands[used] = command
+				return
+			}
 		}
 	}
+	b.pushSlowly(number, order, command)
+}
+
+// pushSlowly is apart so that Push need not save its arguments across a call.
+func (b *Buffer[C]) pushSlowly(number int, order uint64, command C) {
 	t := b.startRun(number, order)
 	t.commands[t.used] = command
 	t.used++

@@ -62,12 +62,26 @@ func (f *FreeSet) At(rank int64) Cursor {
 // A Cursor belongs to one goroutine at a time.
 type Cursor struct {
 	shards []*Shard
+	shard  *Shard // of the word; nil if it does not exist yet
 	word   int    // counted across all shards
 	free   uint64 // the slots of that word not yet drawn
 }
 
 // Next returns the next handle, or false when the indices have run out.
 func (c *Cursor) Next() (entity.ID, bool) {
+	if c.free == 0 && !c.advance() {
+		return entity.ID{}, false
+	}
+	index := uint32(c.word)*64 + uint32(bits.TrailingZeros64(c.free))
+	c.free &= c.free - 1
+	if c.shard == nil {
+		return entity.New(index, 1), true
+	}
+	return c.shard.successor(index), true
+}
+
+// advance moves to the next word that has a free slot, and reports whether there is one.
+func (c *Cursor) advance() bool {
 	for c.free == 0 {
 		c.word++
 		for n := c.word / words; n < len(c.shards) && c.shards[n].Full(); n++ {
@@ -75,21 +89,17 @@ func (c *Cursor) Next() (entity.ID, bool) {
 		}
 		if c.word >= allWords {
 			c.word = allWords
-			return entity.ID{}, false
+			return false
 		}
 		c.load()
 	}
-	index := uint32(c.word)*64 + uint32(bits.TrailingZeros64(c.free))
-	c.free &= c.free - 1
-	if n := int(index / Size); n < len(c.shards) {
-		return c.shards[n].successor(index), true
-	}
-	return entity.New(index, 1), true
+	return true
 }
 
 func (c *Cursor) load() {
-	c.free = ^uint64(0)
+	c.shard, c.free = nil, ^uint64(0)
 	if n := c.word / words; n < len(c.shards) {
-		c.free = ^c.shards[n].used[c.word%words]
+		c.shard = c.shards[n]
+		c.free = ^c.shard.used[c.word%words]
 	}
 }

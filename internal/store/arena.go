@@ -49,7 +49,7 @@ type Arena struct {
 
 // Keep returns room for one of the kind's carriers, good until [Arena.Reset].
 func (a *Arena) Keep(k *Kind) Value {
-	return inline(func() Value {
+	return Inline(func() Value {
 		if int(k.ID) < len(a.current) {
 			if p := a.current[k.ID]; p != nil && p.used < p.size {
 				v := Value{unsafe.Add(p.base, p.used)} // inside the page, as just checked

@@ -31,7 +31,7 @@ type field struct {
 }
 
 func (t *Table) edge(key edgeKey) *edge {
-	return inline(func() *edge {
+	return Inline(func() *edge {
 		// Kinds with neighbouring numbers get different entries.
 		entry := &t.recent[(key>>1^key<<2)%edgeKey(len(t.recent))]
 		if *entry == nil || (*entry).key != key {

@@ -40,7 +40,7 @@ func (t *Type) At(e entity.ID) Value { return Value{t.at(e, t.size)} }
 func Ref[T any](t *Type, e entity.ID) *T { return (*T)(t.at(e, unsafe.Sizeof(*(*T)(nil)))) }
 
 func (t *Type) at(e entity.ID, size uintptr) unsafe.Pointer {
-	return inline(func() unsafe.Pointer {
+	return Inline(func() unsafe.Pointer {
 		if views, n := t.views, uint(e.Index()/shard.Size); n < uint(len(views)) {
 			v := &views[n]
 			bases, place := v.bases, uint(v.slots.Place(e))

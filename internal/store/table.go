@@ -37,7 +37,7 @@ func (c *column) at(row int) unsafe.Pointer { return unsafe.Add(c.base, uintptr(
 // call to memmove costs more than the move, and assigning an array makes one.
 // These byte-order calls compile to single moves, at any alignment.
 func (c *column) copy(dst, src unsafe.Pointer) {
-	inline(func() bool {
+	Inline(func() bool {
 		order := binary.LittleEndian
 		switch c.raw {
 		case 16:
@@ -92,7 +92,7 @@ func (t *Table) find(typ *Type) int {
 
 // push adds a row for e, whose values the caller must fill in.
 func (t *Table) push(e entity.ID) int {
-	return inline(func() int {
+	return Inline(func() int {
 		row := len(t.Entities)
 		if row == cap(t.Entities) {
 			t.reserve(1)
