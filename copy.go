@@ -19,6 +19,9 @@ func (w *World) Copy(e Entity) (twin Entity) {
 	if twin = w.commit(c); !c.action.spawns() {
 		return Entity{}
 	}
+	if w.locks > 0 {
+		r.addReplica(w, e, c)
+	}
 	w.copyLinks(r, e, twin, func(c command) { w.commit(c) })
 	return twin
 }
@@ -33,6 +36,7 @@ func (t *Task) Copy(e Entity) Entity {
 	}
 	c.entity = t.reserve()
 	t.record(c)
+	t.addReplica(w, e, c)
 	w.copyLinks(t.recorder, e, c.entity, t.record)
 	return c.entity
 }
@@ -58,13 +62,17 @@ func (w *World) copyCommand(r *recorder, e Entity, idle bool) command {
 			values := r.arena.Keep(kind)
 			if idle {
 				sh.Read(e, kind, values)
-			} else {
-				r.replicas = append(r.replicas, replica{e, kind, values})
 			}
 			return command{value: values, action: newAction(opSpawn, kind.ID)}
 		}
 	}
 	return command{entity: e, action: newAction(opMissedCopy, store.Bare)}
+}
+
+// addReplica comes once the spawn is recorded: one that the limit refuses must
+// leave nothing to be read at a later barrier.
+func (r *recorder) addReplica(w *World, source Entity, spawn command) {
+	r.replicas = append(r.replicas, replica{source, w.store.Kind(spawn.action.kind()), spawn.value})
 }
 
 // fillReplicas reads the values of a recorder's copies, before any shard is changed.
