@@ -2,6 +2,8 @@ package shoal
 
 import (
 	"fmt"
+	"runtime"
+	"slices"
 
 	"go.uber.org/atomic"
 
@@ -10,11 +12,13 @@ import (
 
 // A chain of observers that set each other off counts as endless when it is
 // longer than longestChain. One that branches would use up the memory first, so
-// from bushyChain on it may owe no more than widestChain calls beyond its first.
+// from bushyChain on no more than widestChain calls may be owed, and rootRoom
+// more for each that no observer caused.
 const (
 	longestChain = 10_000
 	bushyChain   = 3
 	widestChain  = 1 << 20
+	rootRoom     = 8
 )
 
 // notices are calls that the world owes to the user's code. They are queued
@@ -23,9 +27,10 @@ type notices struct {
 	owed       atomic.Bool
 	queue      []notice
 	delivering bool
-	depth      int       // of the notices that the current call causes
-	room       int       // the longest queue allowed to a bushy chain
-	culprit    *observer // whose call is under way, or did not return
+	depth      int        // of the notices that the current call causes
+	room       int64      // for a bushy chain, beyond widestChain
+	site       [1]uintptr // where a call returns to in deliver
+	culprit    *observer  // whose call is under way, or did not return
 }
 
 // A notice is one call of an observer, or without one a report for Strict.
@@ -39,19 +44,26 @@ type notice struct {
 // owe queues a notice. It needs w.mu.
 func (w *World) owe(next notice) {
 	n := &w.notices
-	if n.delivering {
+	if n.delivering && n.insideCall() {
 		next.depth = n.depth
-		// Another goroutine's change is no link of the chain. Telling the two
-		// apart is slow, so it is only done where the depth could matter.
-		if (next.depth%256 == 0 || n.bushy(next)) && !calledBy((*notice).call) {
-			next.depth = 0
-		}
+	} else {
+		n.room += rootRoom // another goroutine's change is no link of the chain
 	}
 	n.queue = append(n.queue, next)
 	n.owed.Store(true)
 }
 
-func (n *notices) bushy(next notice) bool { return next.depth >= bushyChain && len(n.queue) > n.room }
+// insideCall reports whether the caller is the goroutine that delivers. Go has
+// no goroutine identity, so it looks for deliver on the stack.
+func (n *notices) insideCall() bool {
+	var near [24]uintptr
+	for stack := near[:]; ; stack = make([]uintptr, 8*len(stack)) {
+		depth := runtime.Callers(3, stack)
+		if found := slices.Contains(stack[:depth], n.site[0]); found || depth < len(stack) {
+			return found
+		}
+	}
+}
 
 // reportSkip queues a report for Strict. It needs w.mu.
 func (w *World) reportSkip(err error) { w.owe(notice{value: store.ValueOf(&err)}) }
@@ -68,15 +80,15 @@ func (w *World) deliver() {
 	if n.delivering {
 		return
 	}
-	n.delivering, n.room = true, widestChain+4*len(n.queue)
+	n.delivering = true
 	defer func() {
-		n.queue, n.delivering = nil, false
+		n.queue, n.room, n.delivering = nil, 0, false
 		n.owed.Store(false)
 	}()
 	for len(n.queue) > 0 {
 		next := n.queue[0]
 		n.queue, n.depth, n.culprit = n.queue[1:], next.depth+1, next.observer
-		if next.depth > longestChain || next.depth >= bushyChain && len(n.queue) > 2*n.room {
+		if next.depth > longestChain || next.depth >= bushyChain && int64(len(n.queue)) > widestChain+n.room {
 			panic(fmt.Errorf("shoal: %v keeps being set off by what observers change; give the chain an end", next.observer))
 		}
 		next.call(w)
@@ -88,6 +100,9 @@ func (w *World) deliver() {
 //
 //go:noinline
 func (n *notice) call(w *World) {
+	if site := &w.notices.site; site[0] == 0 {
+		runtime.Callers(2, site[:])
+	}
 	w.mu.Unlock()
 	defer w.mu.Lock()
 	switch {
