@@ -83,6 +83,15 @@ func (l *links) detach(source Entity) bool {
 	return true
 }
 
+// trim drops the nodes after the last that has a link.
+func (l *links) trim() {
+	n := len(l.Nodes)
+	for n > 0 && l.Nodes[n-1] == (linkNode{Self: l.Nodes[n-1].Self}) {
+		n--
+	}
+	l.Nodes = append([]linkNode(nil), l.Nodes[:n]...)
+}
+
 // The functions below resolve links at the end of a barrier. They need w.mu.
 
 // relink carries out the link commands among the notes, in order. It returns

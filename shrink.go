@@ -2,19 +2,25 @@ package shoal
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"weak"
 )
 
 // Shrink gives back the memory that columns and buffers hold but do not use,
 // those of the world's schedules too. It changes no later result, and revives
-// no handle; for that, 8 bytes stay for each slot ever used.
+// no handle; for that, 8 bytes stay for each slot ever used. A relation keeps 32
+// for each slot up to the last that it links.
 //
 // It returns an error on a locked world, and during a tick.
 func (w *World) Shrink() error {
 	err := w.betweenTicks(func() error {
 		w.store.Shrink()
 		w.pending.trim()
+		w.names = names{refit(w.names.of), refit(w.names.holder)}
+		for _, r := range w.relations {
+			r.links.trim()
+		}
 		for _, p := range w.schedules {
 			if s := p.Value(); s != nil {
 				s.trim()
@@ -26,6 +32,13 @@ func (w *World) Shrink() error {
 		return fmt.Errorf("shoal: Shrink: %w", err)
 	}
 	return nil
+}
+
+// refit returns a map with no room to spare; Go's never give any back.
+func refit[K comparable, V any](m map[K]V) map[K]V {
+	fitted := make(map[K]V, len(m))
+	maps.Copy(fitted, m)
+	return fitted
 }
 
 // addSchedule lets Shrink find s, for as long as anyone else can.
