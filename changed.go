@@ -9,7 +9,8 @@ import (
 // Added is a [Term] for systems: it matches the entities that have gained the
 // component since the system last ran, or all that have it on its first run.
 // Given several, or a bundle, it needs them all there and any one of them new.
-// It counts as a read of them.
+// It counts as a read of them. A world knows a system by its name, so systems of
+// one name in two schedules share their last run.
 func Added(components ...Term) Term { return combine("Added", termAdded, components) }
 
 // Changed is like [Added], and also matches where the value may have been

@@ -30,11 +30,12 @@ func (o *observer) String() string {
 // is called. The name is for error messages.
 //
 // Observers run one at a time, once changes have applied: in the fixed order of
-// the changes, and for one change removals first, and then as they were
-// registered. They may use the world as set-up code does, and what they change
-// applies before the barrier ends. A chain of more than 10,000 observers that
-// set each other off is taken for endless. That, or a panic in one, drops the
-// calls still owed; in a tick it ends the Run with an error naming the observer.
+// the changes, cascades last, and for one change as they were registered. They
+// may use the world as set-up code does, and what they change applies before
+// the barrier ends. A chain of observers that set each other off is taken for
+// endless after 10,000 links, or if it branches into about a million calls.
+// That is a panic naming the observer. Any panic in one drops the calls still
+// owed; at a barrier it ends the Run with an error naming the observer.
 //
 // With observers, changes to an idle world take turns, and one goroutine may
 // make the calls for another's changes.

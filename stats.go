@@ -40,8 +40,8 @@ type Timing struct {
 	Time time.Duration
 }
 
-// Timings returns the time spent in each system and barrier, in their order,
-// since the schedule last changed. Call it between ticks.
+// Timings returns the time spent in each system and barrier, in their order.
+// Adding a system restarts the times between its two barriers. Call it between ticks.
 func (s *Schedule) Timings() []Timing {
 	s.world.mustBeOutsideTick()
 	var all []Timing
