@@ -5,6 +5,8 @@ import (
 	"maps"
 	"slices"
 	"weak"
+
+	"github.com/shoal-ecs/shoal/internal/group"
 )
 
 // Shrink gives back the memory that columns and buffers hold but do not use,
@@ -18,8 +20,10 @@ func (w *World) Shrink() error {
 		w.store.Shrink()
 		w.pending.trim()
 		w.names = names{refit(w.names.of), refit(w.names.holder)}
-		for _, r := range w.relations {
-			r.links.trim()
+		for _, h := range w.holdings.all {
+			if state, ok := h.state.Interface().(interface{ trim() }); ok {
+				state.trim()
+			}
 		}
 		for _, p := range w.schedules {
 			if s := p.Value(); s != nil {
@@ -39,6 +43,23 @@ func refit[K comparable, V any](m map[K]V) map[K]V {
 	fitted := make(map[K]V, len(m))
 	maps.Copy(fitted, m)
 	return fitted
+}
+
+func refitIndex[V any](x *group.Index[V]) {
+	x.Starts, x.Items = slices.Clone(x.Starts), slices.Clone(x.Items)
+}
+
+func (s *neighboursState[P]) trim() { refitIndex(&s.Index) }
+func (s *occupantsState) trim()     { refitIndex(&s.Index) }
+
+func (s *messagesState[T]) trim() {
+	for i := range s.Bags {
+		mail := &s.Bags[i].Mail
+		mail.Boxes = slices.Clone(mail.Boxes)
+		for box := range mail.Boxes {
+			refitIndex(&mail.Boxes[box])
+		}
+	}
 }
 
 // addSchedule lets Shrink find s, for as long as anyone else can.
