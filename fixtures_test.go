@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"reflect"
+	"runtime/debug"
 	"slices"
 	"testing"
 
@@ -23,6 +24,8 @@ type (
 		Position
 		Velocity
 	}
+	ChildOf struct{}
+	Likes   struct{}
 )
 
 var errBoom = errors.New("boom")
@@ -54,6 +57,23 @@ func (f fixture) populate(n int) []shoal.Entity {
 		entities[i] = f.health.Spawn(f.World, Health(i))
 	}
 	return entities
+}
+
+func (f fixture) childOf() shoal.Relation[ChildOf] {
+	return shoal.NewRelation[ChildOf](f.World, shoal.Cascade)
+}
+
+func (f fixture) likes() shoal.Relation[Likes] {
+	return shoal.NewRelation[Likes](f.World, shoal.Unlink)
+}
+
+// sized returns full, or a hundredth of it where the race detector would make that slow.
+func sized(full int) int {
+	info, _ := debug.ReadBuildInfo()
+	if testing.Short() || slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
+		return full / 100
+	}
+	return full
 }
 
 func (f fixture) schedule(workers int) *shoal.Schedule {
@@ -207,10 +227,13 @@ type testKind struct {
 	removeAll func(c shoal.Commands, q *shoal.Query)
 
 	// For components only.
-	get, ref func(e shoal.Entity) int
-	at       func(c shoal.Chunk, row int) int
-	has      func(e shoal.Entity) bool
-	count    func() int
+	get, ref        func(e shoal.Entity) int
+	at              func(c shoal.Chunk, row int) int
+	has             func(e shoal.Entity) bool
+	touch           func(c shoal.Commands, e shoal.Entity)
+	onAdd, onRemove func(observe func(e shoal.Entity, v int))
+	dynamic         func(e shoal.Entity) int // get, by run-time type
+	count           func() int
 }
 
 // stored returns what reading gives after setting v.
@@ -252,6 +275,19 @@ func componentKind[T any](w *shoal.World, part int, build func(int) T, read func
 	p := shoal.NewComponent[T](w)
 	k := kindOf(p, build, part)
 	k.tag, k.has, k.count = reflect.TypeFor[T]().Size() == 0, p.Has, p.Count
+	k.touch = p.Touch
+	k.onAdd = func(observe func(shoal.Entity, int)) {
+		p.OnAdd("add", func(e shoal.Entity, v T) { observe(e, read(v)) })
+	}
+	k.onRemove = func(observe func(shoal.Entity, int)) {
+		p.OnRemove("remove", func(e shoal.Entity, v T) { observe(e, read(v)) })
+	}
+	k.dynamic = func(e shoal.Entity) int {
+		if v, ok := shoal.NewDynamic(w, reflect.TypeFor[T]()).Get(e); ok {
+			return read(v.Interface().(T))
+		}
+		return absent
+	}
 	k.at = func(c shoal.Chunk, row int) int {
 		if column := p.In(c); column != nil {
 			return read(column[row])

@@ -9,6 +9,10 @@ package shoal_test
 //	a remove, then a set                         TestDeferredChangesApplyInCallOrder
 //	a query misses a later combination           TestTermsMatchAgainstEveryCombination
 //	a panic or Goexit on a worker                TestRaceFaultAtEveryPoint
+//	memory stays after all have died             TestShrinkFreesTheHeap
+//	a cycle of relations cascades                TestCascadeRoundACycleKillsEachOnce
+//	a removal observer spawns                    TestRemovalObserverSpawns
+//	observers miss a batch or a copy             TestBatchesAndCopiesFireAsSingleChanges
 //	order and draws depend on the workers        TestRaceRandomSchedules
 
 import (
@@ -26,8 +30,11 @@ import (
 	"github.com/shoal-ecs/shoal/shard"
 )
 
+// An applier has a fixture take some changes, in one of the ways that it can.
+type applier = func(fixture, func(shoal.Commands))
+
 // inEveryMode is whileDeferred, and then the same test at once.
-func inEveryMode(t *testing.T, test func(t *testing.T, apply func(fixture, func(shoal.Commands)))) {
+func inEveryMode(t *testing.T, test func(t *testing.T, apply applier)) {
 	whileDeferred(t, test)
 	t.Run("at once", func(t *testing.T) {
 		test(t, func(f fixture, change func(shoal.Commands)) { change(f.World) })

@@ -25,6 +25,12 @@ type reference struct {
 	names map[shoal.Entity]string
 	last  map[uint32]uint32 // the last generation issued, by index
 	stats shoal.Stats
+
+	links   [2]map[shoal.Entity]modelLink // by OnDeath, then by source
+	linking []func()                      // waits for the end of the barrier
+	linked  int                           // how many links have been made
+	marks   map[shoal.Entity]modelMarks   // since the watchers last ran
+	events  eventLog                      // since the last check
 }
 
 // count notes whether a change did something, and passes that on.
@@ -43,14 +49,18 @@ func (r *reference) alive(e shoal.Entity) bool {
 }
 
 func (r *reference) despawn(e shoal.Entity) {
-	r.count(r.alive(e))
+	if r.count(r.alive(e)) {
+		r.become(e, noContents())
+		r.events.add(e, "despawn")
+	}
 	delete(r.live, e)
 	delete(r.names, e)
 }
 
 func (r *reference) set(e shoal.Entity, kinds []*testKind, k *testKind, v int) {
 	if r.count(r.alive(e)) {
-		r.live[e] = r.live[e].with(kinds, k, v)
+		r.become(e, r.live[e].with(kinds, k, v))
+		r.touch(e, k.parts...)
 	}
 }
 
@@ -60,7 +70,7 @@ func (r *reference) hasAny(e shoal.Entity, k *testKind) bool {
 
 func (r *reference) remove(e shoal.Entity, k *testKind) {
 	if r.count(r.hasAny(e, k)) {
-		r.live[e] = r.live[e].without(k)
+		r.become(e, r.live[e].without(k))
 	}
 }
 
@@ -86,6 +96,11 @@ type trial struct {
 	known   []shoal.Entity // live, dead and forged
 	reports int64
 	calls   int64
+
+	relations [2]modelRelation // by OnDeath
+	observed  eventLog         // nil without observers
+	watchers  *shoal.Schedule
+	watched   [testComponents][2]func() []shoal.Entity // Added and Changed
 }
 
 // The world of a trial starts with so many shards, of so many usable slots.
@@ -94,6 +109,7 @@ const trialShards, trialSlots = 2, 5
 func newTrial(t *rapid.T) *trial {
 	x := &trial{t: t, reference: &reference{
 		live: map[shoal.Entity]contents{}, names: map[shoal.Entity]string{}, last: map[uint32]uint32{},
+		links: [2]map[shoal.Entity]modelLink{{}, {}}, marks: map[shoal.Entity]modelMarks{}, events: eventLog{},
 	}}
 	var options []shoal.WorldOption
 	if rapid.Bool().Draw(t, "limited") {
@@ -111,6 +127,7 @@ func newTrial(t *rapid.T) *trial {
 		{x.w.Query(k[7].term, shoal.Optional(k[0].term)), func(c contents) bool { return !slices.Contains(c[3:6], absent) }},
 		{x.w.Query(), func(contents) bool { return true }},
 	}
+	x.addFeatures()
 	return x
 }
 
@@ -150,10 +167,7 @@ func (c *caller) thenEach(entities []shoal.Entity, effect func(e shoal.Entity)) 
 func (c *caller) spawned(k *testKind, v int, born ...shoal.Entity) {
 	c.born = append(c.born, born...)
 	for i, e := range born {
-		c.then(func() {
-			c.count(true)
-			c.live[e] = noContents().with(c.kinds, k, v+i)
-		})
+		c.then(func() { c.spawn(e, noContents().with(c.kinds, k, v+i)) })
 	}
 }
 
@@ -180,6 +194,11 @@ var modelOps = map[string]func(c *caller, e shoal.Entity, k *testKind, v int){
 		c.c.SetName(e, name)
 		c.then(func() { c.setName(e, name) })
 	},
+	"link":       (*caller).link,
+	"link again": (*caller).link, // twice as likely, so that chains and cycles form
+	"unlink":     (*caller).unlink,
+	"copy":       (*caller).copy,
+	"touch":      (*caller).touchPart,
 	"despawn all": func(c *caller, _ shoal.Entity, _ *testKind, _ int) {
 		c.q.DespawnAll(c.c)
 		c.thenEach(c.matching(c.q), c.despawn)
@@ -203,12 +222,16 @@ var modelCalls = rapid.SliceOfN(rapid.Custom(func(t *rapid.T) modelCall {
 
 func (c *caller) call(calls ...modelCall) *caller {
 	for _, call := range calls {
-		// Small numbers are the likeliest, so they stand for the newest handles.
-		handles := slices.Concat(c.known, c.born)
 		c.q = c.queries[call.Query%len(c.queries)]
-		modelOps[call.Op](c, handles[len(handles)-1-call.Entity%len(handles)], c.kinds[call.Kind%len(c.kinds)], call.Value)
+		modelOps[call.Op](c, c.handle(call.Entity), c.kinds[call.Kind%len(c.kinds)], call.Value)
 	}
 	return c
+}
+
+// handle gives the newest handles for small numbers, which are the likeliest.
+func (c *caller) handle(number int) shoal.Entity {
+	handles := slices.Concat(c.known, c.born)
+	return handles[len(handles)-1-number%len(handles)]
 }
 
 // issue checks the callers' new handles: each is the next of a slot that was
@@ -248,6 +271,7 @@ func (x *trial) commit(callers ...*caller) {
 			effect()
 		}
 	}
+	x.settle()
 }
 
 // tick makes random calls from the tasks of some systems. With failure not nil,
@@ -303,6 +327,8 @@ var modelModes = map[string]func(x *trial){
 		x.commit(callers...)
 	},
 	"in tasks":         func(x *trial) { x.commit(x.tick(nil)...) },
+	"shrink":           func(x *trial) { require.NoError(x.t, x.w.Shrink()) },
+	"watch":            (*trial).checkMarks,
 	"in a failed tick": func(x *trial) { x.issue(x.tick(errBoom)...) },
 }
 
@@ -310,11 +336,15 @@ var modelChecks = []func(x *trial){
 	func(x *trial) {
 		require.NoError(x.t, shoal.CheckInvariants(x.w))
 		require.Equal(x.t, len(x.live), x.w.Len())
-		require.Equal(x.t, x.stats, x.w.Stats())
+		got := x.w.Stats()
+		require.Equal(x.t, []any{len(x.live), x.stats.Applied, x.stats.Skipped}, []any{got.Entities, got.Applied, got.Skipped})
 		require.Equal(x.t, x.stats.Skipped, x.reports)
 	},
 	(*trial).checkHandles,
 	(*trial).checkQueries,
+	(*trial).checkLinks,
+	(*trial).checkEvents,
+	(*trial).checkDynamic,
 }
 
 func (x *trial) check() {
@@ -370,7 +400,7 @@ func (x *trial) checkQueries() {
 func TestRaceModel(t *testing.T) {
 	rounds(t, 4, func(seed uint64) {
 		// Flags are rapid's only settings.
-		for name, value := range map[string]any{"seed": seed | 1, "checks": 10, "steps": 20, "nofailfile": true, "shrinktime": "5s"} {
+		for name, value := range map[string]any{"seed": seed | 1, "checks": 10, "steps": 28, "nofailfile": true, "shrinktime": "5s"} {
 			require.NoError(t, flag.Set("rapid."+name, fmt.Sprint(value)))
 		}
 		rapid.Check(t, func(t *rapid.T) {

@@ -59,6 +59,10 @@ func accessesTo[K any](name string) []accessKind {
 				return stir(sum, g.N)
 			}
 		}},
+		{name: "watch", over: name, column: true, declare: func(w *shoal.World, sys *shoal.System) touch {
+			sys.Where(shoal.Changed(shoal.NewComponent[gauge[K]](w)))
+			return func(_ *shoal.Task, _ int, _ shoal.Entity, sum uint64) uint64 { return sum }
+		}},
 		{name: "read", over: resource, declare: func(w *shoal.World, sys *shoal.System) touch {
 			g := shoal.NewResource[gauge[K]](w).Read(sys)
 			return func(_ *shoal.Task, _ int, _ shoal.Entity, sum uint64) uint64 { return stir(sum, g.N) }
@@ -73,7 +77,22 @@ func accessesTo[K any](name string) []accessKind {
 	}
 }
 
-var accessKinds = slices.Concat(accessesTo[int8]("A"), accessesTo[int16]("B"), accessesTo[int32]("C"))
+var accessKinds = slices.Concat(accessesTo[int8]("A"), accessesTo[int16]("B"), accessesTo[int32]("C"), []accessKind{
+	{name: "watch additions of", over: "B", column: true, declare: func(w *shoal.World, sys *shoal.System) touch {
+		sys.Where(shoal.Added(shoal.NewComponent[gauge[int16]](w)))
+		return func(_ *shoal.Task, _ int, _ shoal.Entity, sum uint64) uint64 { return sum }
+	}},
+	{name: "follow", over: "links", declare: func(w *shoal.World, sys *shoal.System) touch {
+		links := shoal.NewRelation[Likes](w, shoal.Unlink).Read(sys)
+		return func(_ *shoal.Task, _ int, other shoal.Entity, sum uint64) uint64 {
+			for source := range links.Sources(other) {
+				sum = stir(sum, source.Bits())
+			}
+			target, _ := links.Target(other)
+			return stir(sum, target.Bits())
+		}
+	}},
+})
 
 type gauges struct {
 	A gauge[int8]
@@ -88,6 +107,8 @@ type arena struct {
 	b       shoal.Component[gauge[int16]]
 	elders  []shoal.Entity // the first population, which all systems fight over
 	chilled *shoal.Query
+	likes   shoal.Relation[Likes]
+	childOf shoal.Relation[ChildOf]
 }
 
 func (a *arena) spawn(c shoal.Commands, v uint64) shoal.Entity {
@@ -112,6 +133,24 @@ var systemActions = []struct {
 	{8, func(a *arena, c shoal.Commands, e, _ shoal.Entity, _ uint64) { a.frozen.Set(c, e, Frozen{}) }},
 	{20, func(_ *arena, c shoal.Commands, e, _ shoal.Entity, v uint64) { c.SetName(e, fmt.Sprint(v%16)) }},
 	{200, func(a *arena, c shoal.Commands, _, _ shoal.Entity, _ uint64) { a.frozen.RemoveAll(c, a.chilled) }},
+	{3, func(a *arena, c shoal.Commands, e, other shoal.Entity, _ uint64) { a.likes.Set(c, e, other) }},
+	{8, func(a *arena, c shoal.Commands, _, other shoal.Entity, _ uint64) { a.likes.Remove(c, other) }},
+	{8, func(a *arena, c shoal.Commands, e, other shoal.Entity, _ uint64) { a.childOf.Set(c, e, other) }},
+	{20, func(a *arena, c shoal.Commands, e, _ shoal.Entity, v uint64) { a.childOf.Set(c, e, a.spawn(c, v)) }},
+	{20, func(_ *arena, c shoal.Commands, _, other shoal.Entity, _ uint64) { c.Copy(other) }},
+	{5, func(a *arena, c shoal.Commands, _, other shoal.Entity, _ uint64) { a.b.Touch(c, other) }},
+}
+
+// observe adds observers that log their calls, and some that change the world.
+func (a *arena) observe(log func(...any)) {
+	a.OnSpawn("log", func(e shoal.Entity) { log("spawn", e) })
+	a.OnDespawn("log", func(e shoal.Entity) { log("despawn", e) })
+	a.frozen.OnAdd("chill", func(e shoal.Entity, _ Frozen) { a.b.Set(a.World, e, gauge[int16]{e.Bits()}) })
+	a.b.OnRemove("inherit", func(e shoal.Entity, old gauge[int16]) {
+		if log("remove", e, old.N); old.N%4 == 0 {
+			a.likes.Set(a.World, a.spawn(a.World, old.N), e)
+		}
+	})
 }
 
 // A blueprint is a random system. It is immutable.
@@ -148,7 +187,7 @@ func randomBlueprints(rng *rand.Rand) []blueprint {
 				b.accesses = append(b.accesses, a)
 			}
 		}
-		b.actions = rng.Perm(len(systemActions))[:rng.IntN(4)]
+		b.actions = rng.Perm(len(systemActions))[:rng.IntN(6)]
 	}
 	return systems
 }
@@ -265,6 +304,10 @@ func runBlueprints(t *testing.T, seed uint64, systems []blueprint, workers int, 
 	shoal.CrampShards(w, 2, 64)
 	a := &arena{fixture: fixture{World: w, frozen: shoal.NewComponent[Frozen](w)}}
 	a.gauges, a.b, a.chilled = shoal.NewBundle[gauges](w), shoal.NewComponent[gauge[int16]](w), w.Query(a.frozen)
+	a.likes, a.childOf = a.fixture.likes(), a.fixture.childOf()
+	if seed%2 == 0 {
+		a.observe(func(event ...any) { reports = append(reports, fmt.Sprintln(event...)) })
+	}
 	for i := range 120 {
 		a.elders = append(a.elders, a.spawn(w, uint64(i)))
 	}
@@ -286,8 +329,12 @@ func runBlueprints(t *testing.T, seed uint64, systems []blueprint, workers int, 
 	for range 2 {
 		runTicks(t, s, 2)
 		require.NoError(t, shoal.CheckInvariants(w))
-		results = append(results, tickResult{digestOf(t, w), slices.Collect(w.Query().Entities()), w.Stats(), reports})
-		reports = nil
+		stats := w.Stats()
+		stats.Bytes = 0 // all that Shrink may change
+		results = append(results, tickResult{digestOf(t, w), slices.Collect(w.Query().Entities()), stats, reports})
+		if reports = nil; workers == 3 || workers == 8 {
+			require.NoError(t, w.Shrink())
+		}
 	}
 	operations.Add(w.Stats().Applied + w.Stats().Skipped)
 	return results

@@ -11,6 +11,7 @@ package shoal_test
 //
 //	race_test.go           many goroutines on one world, beside the collector
 //	race_model_test.go     random operations against a world made of maps
+//	race_features_test.go  that world's links, marks, events and copies
 //	race_linear_test.go    linearizability of changes to an idle world
 //	race_schedule_test.go  random schedules on any workers; what may overlap
 //	race_fault_test.go     each kind of fault at each point of a tick
@@ -18,6 +19,7 @@ package shoal_test
 
 import (
 	"context"
+	"errors"
 	"flag"
 	"fmt"
 	"maps"
@@ -160,6 +162,7 @@ type stresser struct {
 	want   map[shoal.Entity]contents
 	mine   []shoal.Entity
 	issued []shoal.Entity
+	liked, parents map[shoal.Entity]shoal.Entity // targets, which may have died since
 }
 
 func (s *stresser) adopt(k *testKind, v int, born ...shoal.Entity) {
@@ -198,6 +201,8 @@ func (s *stresser) step() {
 		s.all.Count()
 	case draw < 81:
 		s.tag(e)
+	case draw >= 90:
+		s.useFeature(e, k)
 	case draw < 83 && s.locks:
 		s.inspect()
 	default:
@@ -231,12 +236,17 @@ func (s *stresser) inspect() {
 	}
 }
 
-func stressWorld(t *testing.T, seed uint64, locks bool) {
+func stressWorld(t *testing.T, seed uint64, locks, observed bool) {
 	const goroutines, steps, cramped = 8, 1200, 3
 	defer useProcs(2 + int(seed%7))()
 	w := shoal.NewWorld(shoal.Limit(1 << 20)) // so that the count against it is checked too
 	shoal.CrampShards(w, cramped, 40)
 	board, all := new(noticeboard), w.Query()
+	census := 0 // observers run one at a time
+	if observed {
+		w.OnSpawn("census", func(shoal.Entity) { census++ })
+		w.OnDespawn("census", func(shoal.Entity) { census-- })
+	}
 	stop := keepCalling(runtime.GC, board.watcher(t, w))
 	crew := make([]*stresser, goroutines)
 	var group sync.WaitGroup
@@ -244,6 +254,7 @@ func stressWorld(t *testing.T, seed uint64, locks bool) {
 		group.Go(func() {
 			s := &stresser{t: t, w: w, kinds: testKinds(w), rng: newRNG(seed, i), board: board, all: all, locks: locks}
 			crew[i], s.want = s, map[shoal.Entity]contents{}
+			s.liked, s.parents = map[shoal.Entity]shoal.Entity{}, map[shoal.Entity]shoal.Entity{}
 			for n := 0; n < steps && !t.Failed(); n += 20 {
 				for range 20 {
 					s.step()
@@ -259,6 +270,7 @@ func stressWorld(t *testing.T, seed uint64, locks bool) {
 	require.NoError(t, shoal.CheckInvariants(w))
 	kinds, want, issued := testKinds(w), map[shoal.Entity]contents{}, handleSet{}
 	for _, s := range crew {
+		s.checkLinks()
 		maps.Copy(want, s.want)
 		issued.add(t, s.issued...)
 	}
@@ -271,6 +283,9 @@ func stressWorld(t *testing.T, seed uint64, locks bool) {
 		require.Equal(t, values, readContents(kinds, func(k *testKind) int { return k.get(e) }), e)
 	}
 	require.Equal(t, []int{len(want), len(want)}, []int{w.Len(), all.Count()})
+	if observed {
+		require.Equal(t, len(want), census)
+	}
 	require.Greater(t, shoal.ShardCount(w), cramped, "the stress must add a shard")
 }
 
@@ -288,11 +303,19 @@ func (s handleSet) add(t *testing.T, handles ...shoal.Entity) {
 }
 
 func TestRaceStressIdleWorld(t *testing.T) {
-	rounds(t, 3, func(seed uint64) { stressWorld(t, seed, false) })
+	rounds(t, 3, func(seed uint64) { stressWorld(t, seed, false, false) })
 }
 
 func TestRaceStressWithLocksAndLoops(t *testing.T) {
-	rounds(t, 3, func(seed uint64) { stressWorld(t, seed, true) })
+	rounds(t, 3, func(seed uint64) { stressWorld(t, seed, true, false) })
+}
+
+func TestRaceStressWithObservers(t *testing.T) {
+	locks := false
+	rounds(t, 2, func(seed uint64) {
+		stressWorld(t, seed, locks, true)
+		locks = !locks
+	})
 }
 
 func TestRaceStressBesideARun(t *testing.T) {
@@ -343,7 +366,7 @@ func TestRaceStressBesideARun(t *testing.T) {
 			assert.Equal(t, slices.Repeat([]int{1}, population), numbers[:])
 			assert.Equal(t, []int{population + len(guests), 0}, []int{f.Len(), f.frozen.Count()})
 			guests = append(guests, f.Spawn())
-			return shoal.CheckInvariants(f.World)
+			return errors.Join(f.Shrink(), shoal.CheckInvariants(f.World))
 		}
 		var group sync.WaitGroup
 		for range visitors {

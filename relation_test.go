@@ -1,0 +1,160 @@
+package shoal_test
+
+import (
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/shoal-ecs/shoal"
+)
+
+// targetOf returns the source's target, or the zero handle.
+func targetOf[T any](r shoal.Relation[T], source shoal.Entity) shoal.Entity {
+	target, _ := r.Target(source)
+	return target
+}
+
+func TestLinksAreLookedUpBothWays(t *testing.T) {
+	inEveryMode(t, func(t *testing.T, apply applier) {
+		f := newFixture(t)
+		likes, childOf, e := f.likes(), f.childOf(), f.populate(6)
+		apply(f, func(c shoal.Commands) {
+			for _, i := range []int{3, 1, 4, 2, 5, 3} {
+				likes.Set(c, e[i], e[0])
+			}
+			likes.Set(c, e[4], e[1])
+			likes.Remove(c, e[2])
+			likes.Remove(c, e[2])
+			childOf.Set(c, e[1], e[2])
+		})
+		assert.Equal(t, []shoal.Entity{e[3], e[1], e[5]}, slices.Collect(likes.Sources(e[0])))
+		assert.Equal(t, []shoal.Entity{e[0], {}, e[1]}, []shoal.Entity{targetOf(likes, e[1]), targetOf(likes, e[2]), targetOf(likes, e[4])})
+		assert.Equal(t, e[2], targetOf(childOf, e[1]))
+		assert.Equal(t, int64(1), f.Stats().Skipped)
+
+		apply(f, func(c shoal.Commands) { c.Despawn(e[0]) })
+		heir := f.Spawn()
+		require.Equal(t, e[0].Index(), heir.Index())
+		assert.Equal(t, 6, f.Len())
+		assert.Zero(t, targetOf(likes, e[1]))
+		assert.Empty(t, slices.Collect(likes.Sources(heir)))
+	})
+}
+
+func TestCascadeRoundACycleKillsEachOnce(t *testing.T) {
+	inEveryMode(t, func(t *testing.T, apply applier) {
+		for _, n := range []int{1, 2, 7} { // the first is a self-link
+			f := newFixture(t, shoal.Strict(func(err error) { t.Error(err) }))
+			childOf, ring := f.childOf(), f.populate(n)
+			var dead []shoal.Entity
+			f.OnDespawn("log", func(e shoal.Entity) { dead = append(dead, e) })
+			apply(f, func(c shoal.Commands) {
+				for i, e := range ring {
+					childOf.Set(c, ring[(i+1)%n], e)
+				}
+			})
+			require.Equal(t, n, f.Len())
+			apply(f, func(c shoal.Commands) { c.Despawn(ring[0]) })
+			assert.Equal(t, ring, dead)
+		}
+	})
+}
+
+// A square law, or recursion, would not get through these.
+func TestAMillionLinks(t *testing.T) {
+	for name, target := range map[string]func(i int) int{"chain": func(i int) int { return i - 1 }, "star": func(int) int { return 0 }} {
+		t.Run(name, func(t *testing.T) {
+			inEveryMode(t, func(t *testing.T, apply applier) {
+				f := newFixture(t)
+				childOf, all := f.childOf(), f.populate(sized(1_000_000))
+				before := f.Stats()
+				apply(f, func(c shoal.Commands) {
+					for i := 1; i < len(all); i++ {
+						childOf.Set(c, all[i], all[target(i)])
+					}
+				})
+				require.NoError(t, shoal.CheckInvariants(f.World))
+				assert.Equal(t, before.Tables, f.Stats().Tables, "targets must not make tables")
+				apply(f, func(c shoal.Commands) { c.Despawn(all[0]) })
+				assert.Zero(t, f.Len())
+			})
+		})
+	}
+}
+
+func TestTargetsThatArePendingOrDieAtTheBarrier(t *testing.T) {
+	inEveryMode(t, func(t *testing.T, apply applier) {
+		f := newFixture(t)
+		childOf, likes, e := f.childOf(), f.likes(), f.populate(5)
+		var parent, child shoal.Entity
+		apply(f, func(c shoal.Commands) {
+			parent, child = c.Spawn(), c.Spawn()
+			childOf.Set(c, child, parent)
+			likes.Set(c, e[3], parent)
+			childOf.Set(c, e[1], e[0])
+			c.Despawn(e[0])
+			childOf.Set(c, e[2], e[0])
+			likes.Set(c, e[3], e[0])
+			childOf.Set(c, e[4], e[1]) // which only dies by the cascade
+		})
+		assert.Equal(t, parent, targetOf(childOf, child))
+		assert.ElementsMatch(t, []shoal.Entity{e[3], parent, child}, slices.Collect(f.Query().Entities()))
+		assert.Zero(t, targetOf(likes, e[3]))
+	})
+}
+
+func TestANewTargetSavesASourceAsTheOldOneDies(t *testing.T) {
+	whileDeferred(t, func(t *testing.T, apply applier) {
+		f := newFixture(t)
+		childOf, e := f.childOf(), f.populate(6)
+		old, next := e[0], e[1]
+		for _, child := range e[2:] {
+			childOf.Set(f.World, child, old)
+		}
+		apply(f, func(c shoal.Commands) {
+			c.Despawn(old)
+			childOf.Set(c, e[2], next)
+			childOf.Remove(c, e[3])
+			childOf.Set(c, e[4], shoal.Entity{})
+			childOf.Set(c, e[4], next)
+		})
+		assert.ElementsMatch(t, e[1:5], slices.Collect(f.Query().Entities()))
+		assert.Equal(t, []shoal.Entity{e[2], e[4]}, slices.Collect(childOf.Sources(next)))
+	})
+}
+
+func TestSystemsLinkAndFollowInTheFixedOrder(t *testing.T) {
+	onWorkers(t, func(t *testing.T, workers int) {
+		f := newFixture(t)
+		shoal.CrampShards(f.World, 3, 100)
+		likes, idol, fans, s := f.likes(), f.Spawn(), f.populate(500), f.schedule(workers)
+		s.Add("link", func(sys *shoal.System) {
+			sys.Where(f.health)
+			sys.ChunkSize(7)
+			eachEntity(sys, func(task *shoal.Task, _ int, e shoal.Entity) { likes.Set(task, e, idol) })
+		})
+		s.Barrier()
+		s.Add("follow", func(sys *shoal.System) {
+			links := likes.Read(sys)
+			eachIndex(sys, 8, func(_ *shoal.Task, i int) error {
+				target, _ := links.Target(fans[i])
+				assert.Equal(t, fans, slices.Collect(links.Sources(target)))
+				return nil
+			})
+		})
+		runTicks(t, s, 2)
+	})
+}
+
+func TestRelationMisuseIsRefused(t *testing.T) {
+	f, other := newFixture(t), newFixture(t)
+	childOf, e := f.childOf(), f.Spawn()
+	assert.ErrorContains(t, panicOf(func() { shoal.NewRelation[ChildOf](f.World, shoal.Unlink) }), "another OnDeath")
+	assert.ErrorContains(t, panicOf(func() { shoal.NewRelation[Likes](f.World, 2) }), "shoal.Unlink or shoal.Cascade")
+	assert.ErrorContains(t, panicOf(func() { childOf.Set(other.World, e, e) }), "used with another")
+	s := f.schedule(1)
+	s.Add("peek", once(func(*shoal.Task) { childOf.Target(e) }))
+	assert.ErrorContains(t, s.Run(t.Context(), 1), "during Run")
+}
