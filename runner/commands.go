@@ -9,29 +9,40 @@ import (
 	"os"
 	"os/signal"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"strings"
+	"syscall"
 )
 
 const (
 	exitFailure     = 1
 	exitUsage       = 2
 	exitInterrupted = 130 // what shells report for SIGINT
+	exitTerminated  = 143 // and for SIGTERM
 )
 
 // Main is [Run] for the process's arguments and streams, and then exits.
-// Ctrl-C ends a run after the current tick; a second one ends it at once.
+// Ctrl-C or SIGTERM ends a run after the current tick, with the exit code 130
+// or 143. A Ctrl-C after that ends it at once.
 func Main(models ...Runnable) {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
+	// SIGTERM stays caught, because tools such as timeout send it twice.
+	terminated, _ := signal.NotifyContext(context.Background(), syscall.SIGTERM)
+	ctx, stop := signal.NotifyContext(terminated, os.Interrupt)
 	context.AfterFunc(ctx, stop)
-	os.Exit(Run(ctx, os.Args, os.Stdout, os.Stderr, models...))
+	code := Run(ctx, os.Args, os.Stdout, os.Stderr, models...)
+	if code == exitInterrupted && terminated.Err() != nil {
+		code = exitTerminated
+	}
+	os.Exit(code)
 }
 
 // Run carries out a command line, which like [os.Args] starts with the
 // program's name. It returns the exit code: 0 for success, 1 if a model or the
 // output failed, 2 for a wrong command line, and 130 if ctx ended the run.
 //
-// Calls share no state, so they may be concurrent.
+// Calls share no state, so they may be concurrent; but a process has room for
+// only one -cpuprofile and one -trace at a time.
 func Run(ctx context.Context, args []string, stdout, stderr io.Writer, models ...Runnable) int {
 	p := &program{name: "shoal", stdout: stdout, stderr: stderr}
 	if len(args) > 0 {
@@ -51,7 +62,7 @@ func Run(ctx context.Context, args []string, stdout, stderr io.Writer, models ..
 	if err == nil {
 		return 0
 	}
-	_, _ = fmt.Fprintf(stderr, "%s: %v\n", p.name, err)
+	p.note("%v", err)
 	switch {
 	case errors.As(err, new(usageError)):
 		return exitUsage
@@ -102,10 +113,12 @@ func (p *program) dispatch(ctx context.Context, command string, args []string) e
 		return p.run(ctx, args)
 	case "verify":
 		return p.verify(ctx, args)
+	case "plan":
+		return p.plan(args)
 	case "help", "-h", "-help", "--help":
 		return flag.ErrHelp
 	}
-	return unknown("command", command, []string{"list", "run", "verify", "help"})
+	return unknown("command", command, []string{"list", "run", "verify", "plan", "help"})
 }
 
 func (p *program) usage() string {
@@ -117,10 +130,13 @@ func (p *program) usage() string {
   %[1]s list [MODEL]
       Show the models with their parameters, defaults and sizes.
   %[1]s run %[2]s [-seed N] [-ticks N] [-workers N] [-set name=value]... [-check] [-json]
-        [-csv FILE] [-plot FILE] [-gif FILE]
+        [-csv FILE] [-plot FILE] [-gif FILE] [-save FILE] [-save-every N] [-load FILE]
+        [-stats] [-cpuprofile FILE] [-trace FILE]
       Run a model and report its final state.
   %[1]s verify %[2]s [-seed N] [-ticks N] [-workers 1,2,3,8] [-set name=value]... [-check]
       Run a model on several worker counts, and name the first difference.
+  %[1]s plan %[2]s [-set name=value]... [-dot]
+      Show the systems and why each waits for another; with -dot, for Graphviz.
 
 Flags of run:
 %[3]s
@@ -133,6 +149,28 @@ func (p *program) modelNames() (names []string) {
 		names = append(names, m.name)
 	}
 	return names
+}
+
+// parse is choose for a command line, whose flags fs puts in o.
+func (p *program) parse(o *options, fs *flag.FlagSet, args []string) (*model, reflect.Value, error) {
+	names, err := parseFlags(fs, args)
+	if err != nil {
+		return nil, reflect.Value{}, err
+	}
+	return p.choose(o, names)
+}
+
+// choose returns the model and the parameters that a command asks for, and
+// gives o the model's length if it has none.
+func (p *program) choose(o *options, names []string) (m *model, values reflect.Value, err error) {
+	if m, err = p.pick(names); err != nil {
+		return nil, values, err
+	}
+	if !o.ticksSet {
+		o.ticks = m.ticks
+	}
+	values, err = m.resolve(o.settings)
+	return m, values, err
 }
 
 // pick returns the model that a command's plain arguments name.
@@ -157,6 +195,11 @@ func (p *program) pick(args []string) (*model, error) {
 		return nil, usageError(fmt.Sprintf("unexpected argument %q; name one model only", args[1]))
 	}
 	return p.models[i], nil
+}
+
+// note writes a line to standard error, whose own failure has nowhere to go.
+func (p *program) note(format string, args ...any) {
+	_, _ = fmt.Fprintf(p.stderr, "%s: %s\n", p.name, fmt.Sprintf(format, args...))
 }
 
 func (p *program) print(text string) error {

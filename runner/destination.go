@@ -1,11 +1,8 @@
 package runner
 
 import (
-	"bytes"
-	"crypto/rand"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -17,6 +14,42 @@ type destination struct {
 	flag, name string      // as the user gave them
 	path       string      // absolute, with links followed
 	old        fs.FileInfo // nil if there was no file
+}
+
+// files are the destinations of a run, each nil unless asked for. They are immutable.
+type files struct {
+	csv, plot, gif, save, cpuProfile, trace *destination
+}
+
+// newFiles checks that the files that o names can be written, and are distinct.
+// Only -save may replace the file of -load.
+func newFiles(o options) (f files, _ error) {
+	var taken []*destination
+	if loaded, err := os.Stat(o.load); err == nil {
+		taken = append(taken, &destination{flag: "load", old: loaded})
+	}
+	for _, want := range []struct {
+		flag, name string
+		to         **destination
+	}{
+		{"csv", o.csv, &f.csv}, {"plot", o.plot, &f.plot}, {"gif", o.gif, &f.gif},
+		{"save", o.save, &f.save}, {"cpuprofile", o.cpuProfile, &f.cpuProfile}, {"trace", o.trace, &f.trace},
+	} {
+		if want.name == "" {
+			continue
+		}
+		d, err := newDestination(want.flag, want.name)
+		if err != nil {
+			return f, err
+		}
+		for _, other := range taken {
+			if d.same(other) && (d.flag != "save" || other.flag != "load") {
+				return f, usageError(fmt.Sprintf("-%s and -%s both name %s; give each its own file", other.flag, d.flag, d.name))
+			}
+		}
+		*want.to, taken = d, append(taken, d)
+	}
+	return f, nil
 }
 
 // newDestination checks that name can be written, and leaves no trace.
@@ -55,37 +88,28 @@ func (d *destination) same(other *destination) bool {
 	return d.path == other.path || d.old != nil && other.old != nil && os.SameFile(d.old, other.old)
 }
 
-// failure names the flag and the file in err, unless that is nil.
-func (d *destination) failure(err error) error {
+// isStream reports whether the file is a pipe or a device.
+func (d *destination) isStream() bool { return d.old != nil && !d.old.Mode().IsRegular() }
+
+func (d *destination) hasContents() bool { return d.old != nil && !d.isStream() && d.old.Size() > 0 }
+
+func (d *destination) failure(err error) error { return fileError(d.flag, d.name, err) }
+
+// fileError names the flag and the file in err, unless that is nil.
+func fileError(flag, name string, err error) error {
 	if err == nil {
 		return nil
 	}
-	if cause, ok := errors.AsType[*fs.PathError](err); ok {
-		err = cause.Err
-	}
-	return fmt.Errorf("-%s %s: %w", d.flag, d.name, err)
+	return fmt.Errorf("-%s %s: %w", flag, name, cause(err))
 }
 
-// replace writes the whole file. Where it can, it fills a new one and renames
-// that, so that a full disk leaves the old one as it was.
-func (d *destination) replace(encode func(io.Writer) error) error {
-	var data bytes.Buffer
-	if err := encode(&data); err != nil {
-		return d.failure(err)
+// cause drops the paths from an error of the file system, since they may be a draft's.
+func cause(err error) error {
+	if e, ok := errors.AsType[*fs.PathError](err); ok {
+		return e.Err
 	}
-	if d.old == nil || !d.old.Mode().IsRegular() {
-		return d.failure(os.WriteFile(d.path, data.Bytes(), 0o666))
+	if e, ok := errors.AsType[*os.LinkError](err); ok {
+		return e.Err
 	}
-	draft := filepath.Join(filepath.Dir(d.path), "."+rand.Text()+".tmp")
-	err := os.WriteFile(draft, data.Bytes(), d.old.Mode().Perm())
-	if errors.Is(err, fs.ErrPermission) { // the file may be written, but not its folder
-		return d.failure(os.WriteFile(d.path, data.Bytes(), 0o666))
-	}
-	if err == nil {
-		err = os.Rename(draft, d.path)
-	}
-	if err != nil {
-		_ = os.Remove(draft) // the first error is the one to report
-	}
-	return d.failure(err)
+	return err
 }

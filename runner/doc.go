@@ -4,8 +4,10 @@
 //
 //	PROGRAM list [MODEL]
 //	PROGRAM run MODEL [-seed N] [-ticks N] [-workers N] [-set name=value]... [-check] [-json]
-//		[-csv FILE] [-plot FILE] [-gif FILE]
+//		[-csv FILE] [-plot FILE] [-gif FILE] [-save FILE] [-save-every N] [-load FILE]
+//		[-stats] [-cpuprofile FILE] [-trace FILE]
 //	PROGRAM verify MODEL [-seed N] [-ticks N] [-workers 1,2,3,8] [-set name=value]... [-check]
+//	PROGRAM plan MODEL [-set name=value]... [-dot]
 //
 // Flags may come before or after the model's name, which a program with one
 // model may leave out. If standard error is a terminal, it shows a progress bar.
@@ -17,11 +19,14 @@
 //
 //	model, seed  what was run
 //	ticks        the ticks completed
+//	resumed      with -load, the tick that the run went on from, unless that is 0
 //	workers      the number of workers used
 //	entities     the live entities at the end
 //	seconds      the time of the ticks, without set-up and measuring
 //	digest       the world's digest, as 16 hexadecimal digits
 //	metrics      name to number, for the final state; null for NaN and infinities
+//	stats        with -stats: shards, tables, bytes, applied, skipped, and timings,
+//	             a list of name, barrier and seconds
 //
 // An interrupted run ends after its current tick, and still reports its state.
 // A system can end a run early, and successfully, with [shoal.ErrStop].
@@ -36,4 +41,27 @@
 // Paths are checked before the model is set up. Rows are written as they come,
 // and pictures when the run ends, even by a failure or an interruption. If that
 // comes before the first tick is complete, existing files stay as they were.
+//
+// # Checkpoints
+//
+// The -save flag writes a checkpoint when the run ends or is interrupted, but not
+// after a failure, and -save-every N also at each multiple of N ticks. The file
+// is replaced atomically. A checkpoint that cannot be written ends the run.
+//
+// The -load flag continues from one, which may be the file of -save. It calls
+// Define but not Populate, and -ticks is the tick to stop at. The model, seed and
+// parameters come from the file; flags may repeat them, but not contradict them.
+// A parameter that the model has since gained must be given with -set, and one
+// that it has lost is an error. A run that a system stopped stays stopped.
+//
+// A resumed -csv keeps its rows up to the checkpoint's tick, and replaces later
+// ones. A file with missing rows, other columns or other values at that tick is an
+// error, and is left alone. A new file, a pipe, -plot and -gif start at that tick.
+//
+// # Seeing what happens
+//
+// The -stats flag adds [shoal.World.Stats] and [shoal.Schedule.Timings]. They
+// count the work of this process, as seconds does. The -cpuprofile and -trace
+// flags cover the ticks with their recording and checkpoints, but not set-up. The
+// plan command prints [shoal.Schedule.Plan], or with -dot [shoal.Schedule.Graphviz].
 package runner

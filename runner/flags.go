@@ -17,15 +17,18 @@ const maxWorkers = 4096
 
 // options are the flags of a run. One goroutine parses them; then they are only read.
 type options struct {
-	seed     uint64
-	ticks    int
-	ticksSet bool
-	workers  int
-	settings []setting
-	check    bool
-	json     bool
-	// csv, plot and gif are the files to record to, or "".
-	csv, plot, gif string
+	seed      uint64
+	seedSet   bool
+	ticks     int
+	ticksSet  bool
+	workers   int
+	settings  []setting
+	check     bool
+	json      bool
+	stats     bool
+	saveEvery int
+	// These name files, or are "".
+	csv, plot, gif, save, load, cpuProfile, trace string
 }
 
 // modelFlags gives o its defaults, and returns the flags of every command that runs a model.
@@ -33,18 +36,25 @@ func (o *options) modelFlags(command string) *flag.FlagSet {
 	*o = options{seed: 1}
 	fs := flag.NewFlagSet(command, flag.ContinueOnError)
 	fs.Func("seed", "seed the random streams with `N` (default 1)", func(text string) (err error) {
+		o.seedSet = true
 		if o.seed, err = strconv.ParseUint(text, 10, 64); err != nil {
 			return fmt.Errorf("want a whole number from 0 to %d", uint64(math.MaxUint64))
 		}
 		return nil
 	})
-	fs.Func("ticks", "run `N` ticks; 0 stops at the initial state (default: the model's)", func(text string) (err error) {
+	fs.Func("ticks", "stop at tick `N`; 0 is the initial state (default: the model's)", func(text string) (err error) {
 		o.ticksSet = true
 		if o.ticks, err = strconv.Atoi(text); err != nil || o.ticks < 0 {
 			return errors.New("want a whole number, 0 or more")
 		}
 		return nil
 	})
+	o.addSet(fs)
+	fs.BoolVar(&o.check, "check", false, "look for writes to what a system may only read, and for kept tasks; slow")
+	return fs
+}
+
+func (o *options) addSet(fs *flag.FlagSet) {
 	fs.Func("set", "set a parameter, as `name=value`; may be repeated", func(text string) error {
 		name, value, ok := strings.Cut(text, "=")
 		if !ok {
@@ -53,8 +63,6 @@ func (o *options) modelFlags(command string) *flag.FlagSet {
 		o.settings = append(o.settings, setting{name, value})
 		return nil
 	})
-	fs.BoolVar(&o.check, "check", false, "look for writes to what a system may only read, and for kept tasks; slow")
-	return fs
 }
 
 // flags gives o its defaults, and returns the flags of run.
@@ -70,6 +78,17 @@ func (o *options) flags() *flag.FlagSet {
 	fs.Func("csv", "write the metrics of every tick to `FILE`", fileFlag(&o.csv))
 	fs.Func("plot", "plot the metrics in `FILE`, a .png or .svg", fileFlag(&o.plot, ".png", ".svg"))
 	fs.Func("gif", "animate the run in `FILE`, a .gif, if the model can be drawn", fileFlag(&o.gif, ".gif"))
+	fs.Func("save", "save a checkpoint to `FILE` when the run ends or is interrupted", fileFlag(&o.save))
+	fs.Func("save-every", "also save it every `N` ticks", func(text string) (err error) {
+		if o.saveEvery, err = strconv.Atoi(text); err != nil || o.saveEvery < 1 {
+			return errors.New("want a whole number, 1 or more")
+		}
+		return nil
+	})
+	fs.Func("load", "continue the run in the checkpoint `FILE`, with its model, seed and parameters", fileFlag(&o.load))
+	fs.BoolVar(&o.stats, "stats", false, "also report the world's size, and the time in each system and barrier")
+	fs.Func("cpuprofile", "write a CPU profile of the ticks to `FILE`, for go tool pprof", fileFlag(&o.cpuProfile))
+	fs.Func("trace", "write an execution trace of the ticks to `FILE`, for go tool trace", fileFlag(&o.trace))
 	return fs
 }
 

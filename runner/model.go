@@ -30,6 +30,7 @@ type Model[P any] struct {
 	// Sizes are named sets of parameters, which -set size=NAME starts from.
 	Sizes map[string]P
 	// Define registers the types on a world, and adds the systems to its schedule.
+	// A loaded run calls it without Populate, so it must register all that is saved.
 	Define func(w *shoal.World, s *shoal.Schedule, p P)
 	// Populate creates the starting state of a world that Define has seen. It may be nil.
 	Populate func(w *shoal.World, p P) error
@@ -54,14 +55,15 @@ type model struct {
 	sizes       map[string]reflect.Value
 	// measures and draws say whether the Model has Metrics and Draw.
 	measures, draws bool
-	// build defines and populates a world from a P.
-	build func(w *shoal.World, s *shoal.Schedule, p reflect.Value) (probes, error)
+	// define calls Define with a P.
+	define func(w *shoal.World, s *shoal.Schedule, p reflect.Value) hooks
 }
 
-// probes are a Model's Metrics and Draw, bound to one world. They are for use between ticks.
-type probes struct {
-	measure func() map[string]float64
-	draw    func(*Canvas)
+// hooks are a Model's Populate, Metrics and Draw, bound to one world. They are for use between ticks.
+type hooks struct {
+	populate func() error
+	measure  func() map[string]float64
+	draw     func(*Canvas)
 }
 
 func (m Model[P]) inspect() (*model, error) {
@@ -78,7 +80,7 @@ func (m Model[P]) inspect() (*model, error) {
 		return nil, fmt.Errorf("model %s: %w", m.Name, err)
 	}
 	checked := &model{
-		name: m.Name, about: m.About, ticks: m.Ticks, params: params, build: m.build,
+		name: m.Name, about: m.About, ticks: m.Ticks, params: params, define: m.define,
 		defaults: reflect.ValueOf(m.Defaults), sizes: map[string]reflect.Value{},
 		measures: m.Metrics != nil, draws: m.Draw != nil,
 	}
@@ -91,15 +93,16 @@ func (m Model[P]) inspect() (*model, error) {
 	return checked, nil
 }
 
-func (m Model[P]) build(w *shoal.World, s *shoal.Schedule, values reflect.Value) (probes, error) {
+func (m Model[P]) define(w *shoal.World, s *shoal.Schedule, values reflect.Value) hooks {
 	p, _ := reflect.TypeAssert[P](values)
 	m.Define(w, s, p)
-	if m.Populate != nil {
-		if err := m.Populate(w, p); err != nil {
-			return probes{}, err
-		}
-	}
-	return probes{
+	return hooks{
+		populate: func() error {
+			if m.Populate == nil {
+				return nil
+			}
+			return m.Populate(w, p)
+		},
 		measure: func() map[string]float64 {
 			if m.Metrics == nil {
 				return nil
@@ -107,7 +110,7 @@ func (m Model[P]) build(w *shoal.World, s *shoal.Schedule, values reflect.Value)
 			return m.Metrics(w, p)
 		},
 		draw: func(c *Canvas) { m.Draw(w, p, c) },
-	}, nil
+	}
 }
 
 // checkPresets holds the defaults and sizes to the rules that users are held to.

@@ -16,11 +16,13 @@ type result struct {
 	Model    string            `json:"model"`
 	Seed     uint64            `json:"seed"`
 	Ticks    uint64            `json:"ticks"`
+	Resumed  uint64            `json:"resumed,omitempty"`
 	Workers  int               `json:"workers"`
 	Entities int               `json:"entities"`
 	Seconds  float64           `json:"seconds"`
 	Digest   string            `json:"digest"`
 	Metrics  map[string]metric `json:"metrics"`
+	Stats    *stats            `json:"stats,omitempty"`
 }
 
 // A metric is a number that may be one that JSON lacks. It is a plain value.
@@ -51,8 +53,16 @@ func (r result) summary() string {
 		rows = append(rows, []string{name, formatFloat(float64(r.Metrics[name]))})
 	}
 	rows = append(rows, []string{"digest", r.Digest})
-	return fmt.Sprintf("%s, seed %d: %s in %.3f s on %s\n%s",
-		r.Model, r.Seed, plural(r.Ticks, "tick"), r.Seconds, plural(r.Workers, "worker"), table("  ", rows))
+	length := plural(r.Ticks, "tick")
+	if r.Resumed > 0 {
+		length += fmt.Sprintf(", the last %d", r.Ticks-r.Resumed)
+	}
+	text := fmt.Sprintf("%s, seed %d: %s in %.3f s on %s\n%s",
+		r.Model, r.Seed, length, r.Seconds, plural(r.Workers, "worker"), table("  ", rows))
+	if r.Stats != nil {
+		text += r.Stats.summary(r.Ticks - r.Resumed)
+	}
+	return text
 }
 
 // formatFloat loses no digits, and keeps counts such as 1200000 out of exponent form.

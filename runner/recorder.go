@@ -2,14 +2,13 @@ package runner
 
 import (
 	"bytes"
-	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"strings"
 
-	"github.com/shoal-ecs/shoal"
 	"github.com/shoal-ecs/shoal/record"
 )
 
@@ -20,71 +19,47 @@ type recorder struct {
 	rows      *record.CSV
 	unwritten bytes.Buffer // rows on their way to file
 	file      *os.File     // nil until rows are first written
+	seam      seam         // zero unless a CSV is being continued
+	broken    bool         // whether rows have been lost to an error
 	chart     chart
 	animation animation
 }
 
-// newRecorder checks that the model can fill the files that o names, and that
-// they can be written. It returns nil if there are none.
-func newRecorder(m *model, o options) (*recorder, error) {
+// newRecorder checks that the model can fill the files. It returns nil if there are none.
+func newRecorder(m *model, seed uint64, f files) (*recorder, error) {
 	switch {
-	case o.csv == "" && o.plot == "" && o.gif == "":
+	case f.csv == nil && f.plot == nil && f.gif == nil:
 		return nil, nil
-	case o.gif != "" && !m.draws:
+	case f.gif != nil && !m.draws:
 		return nil, usageError(m.name + " has no Draw function, so -gif has nothing to show; try -plot")
-	case (o.csv != "" || o.plot != "") && !m.measures:
+	case (f.csv != nil || f.plot != nil) && !m.measures:
 		return nil, usageError(m.name + " has no Metrics function, so -csv and -plot have nothing to record")
 	}
-	r := &recorder{chart: chart{
-		title: fmt.Sprintf("%s, seed %d", m.name, o.seed), svg: strings.EqualFold(filepath.Ext(o.plot), ".svg"),
+	r := &recorder{csv: f.csv, plot: f.plot, gif: f.gif, chart: chart{
+		title: fmt.Sprintf("%s, seed %d", m.name, seed),
+		svg:   f.plot != nil && strings.EqualFold(filepath.Ext(f.plot.name), ".svg"),
 	}}
 	r.rows = record.NewCSV(&r.unwritten)
-	var taken []*destination
-	for _, want := range []struct {
-		flag, name string
-		to         **destination
-	}{{"csv", o.csv, &r.csv}, {"plot", o.plot, &r.plot}, {"gif", o.gif, &r.gif}} {
-		if want.name == "" {
-			continue
-		}
-		d, err := newDestination(want.flag, want.name)
-		if err != nil {
-			return nil, err
-		}
-		for _, other := range taken {
-			if d.same(other) {
-				return nil, usageError(fmt.Sprintf("-%s and -%s both name %s; give each its own file", other.flag, d.flag, d.name))
-			}
-		}
-		*want.to, taken = d, append(taken, d)
-	}
 	return r, nil
 }
 
-// run is sim.advance, which also records the starting state and that after each tick.
-func (r *recorder) run(ctx context.Context, sim *simulation, ticks int) error {
-	for done := 0; ; done++ {
-		ended := done == ticks && ticks != shoal.Forever || done > 0 && sim.schedule.Stopped()
-		interruption := ctx.Err()
-		if err := r.sample(sim, ended || interruption != nil); err != nil {
-			return err
-		}
-		if done > 0 {
-			if err := r.flush(); err != nil {
-				return err
-			}
-		}
-		if ended {
-			return nil
-		}
-		if interruption != nil {
-			return interruption
-		}
-		// An interruption waits for the check above, so that the last state gets its frame.
-		if err := sim.advance(context.WithoutCancel(ctx), 1); err != nil {
-			return err
-		}
+// resume prepares to continue the CSV from a loaded state. The file stays as it is until a flush.
+func (r *recorder) resume(sim *simulation) error {
+	seam, header, err := findSeam(r.csv.path, sim.first, sim.measure())
+	if err != nil {
+		return r.csv.failure(fmt.Errorf("it cannot be continued from tick %d, and is unchanged: %w; name this run's CSV, or a new file",
+			sim.first, cause(err)))
 	}
+	r.seam, r.rows = seam, record.ContinueCSV(&r.unwritten, header)
+	return nil
+}
+
+// record takes in the current state. The starting state's row waits for the first tick's.
+func (r *recorder) record(sim *simulation, last bool) error {
+	if err := r.sample(sim, last); err != nil || !sim.hasRun() {
+		return err
+	}
+	return r.flush()
 }
 
 func (r *recorder) sample(sim *simulation, last bool) error {
@@ -93,7 +68,7 @@ func (r *recorder) sample(sim *simulation, last bool) error {
 	if r.csv != nil || r.plot != nil {
 		metrics = sim.measure()
 	}
-	if r.csv != nil {
+	if r.csv != nil && (sim.hasRun() || !r.seam.hasRow) {
 		if err := r.rows.Write(tick, metrics); err != nil {
 			return r.csv.failure(err)
 		}
@@ -111,22 +86,46 @@ func (r *recorder) sample(sim *simulation, last bool) error {
 
 // flush writes rows out at once, so that even a killed run keeps them.
 func (r *recorder) flush() (err error) {
-	if r.unwritten.Len() == 0 {
+	if r.csv == nil || r.broken || r.unwritten.Len() == 0 && r.seam.keep == 0 {
 		return nil
 	}
 	defer r.unwritten.Reset()
-	if r.file == nil {
-		if r.file, err = os.OpenFile(r.csv.path, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o666); err != nil {
-			return r.csv.failure(err)
-		}
+	rows := r.unwritten.Bytes()
+	if r.seam.crlf {
+		rows = bytes.ReplaceAll(rows, []byte("\n"), []byte("\r\n"))
 	}
-	_, err = r.file.Write(r.unwritten.Bytes())
+	if r.file == nil {
+		err = r.open()
+	}
+	if err == nil {
+		_, err = r.file.Write(rows)
+	}
+	r.broken = err != nil
 	return r.csv.failure(err)
 }
 
-// save writes what has been recorded, trying every file whatever becomes of
+// open cuts the file off at the seam.
+func (r *recorder) open() (err error) {
+	if r.file, err = os.OpenFile(r.csv.path, os.O_WRONLY|os.O_CREATE, 0o666); err != nil || r.csv.isStream() {
+		return err
+	}
+	if err = r.file.Truncate(r.seam.keep); err == nil {
+		_, err = r.file.Seek(r.seam.keep, io.SeekStart)
+	}
+	return err
+}
+
+// sync makes the rows so far outlast a power cut.
+func (r *recorder) sync() error {
+	if err := r.flush(); err != nil || r.file == nil || r.csv.isStream() {
+		return err
+	}
+	return r.csv.failure(syncFile(r.file))
+}
+
+// finish writes what has been recorded, trying every file whatever becomes of
 // the others. Unless overwrite is set, it spares those that already existed.
-func (r *recorder) save(overwrite bool) error {
+func (r *recorder) finish(overwrite bool) error {
 	wanted := func(d *destination) bool { return d != nil && (overwrite || d.old == nil) }
 	var errs []error
 	if wanted(r.csv) {

@@ -1,132 +1,211 @@
 package runner
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"flag"
 	"fmt"
+	"io"
 	"reflect"
-	"runtime"
-	"time"
 
 	"github.com/shoal-ecs/shoal"
 )
 
 var errInterrupted = errors.New("interrupted")
 
+// A job is a simulation with the files that it fills. It belongs to one goroutine.
+type job struct {
+	sim      *simulation
+	stopAt   int // a tick, or shoal.Forever
+	files    files
+	recorder *recorder // nil without -csv, -plot and -gif
+	saver    *saver    // nil without -save
+}
+
 // run is the command that runs a model and reports its final state.
 func (p *program) run(ctx context.Context, args []string) error {
 	var o options
-	m, values, err := p.choose(&o, o.flags(), args)
+	names, err := parseFlags(o.flags(), args)
 	if err != nil {
 		return err
 	}
-	rec, err := newRecorder(m, o)
-	if err != nil {
-		return err
-	}
-	sim, err := m.start(values, o)
+	j, err := p.newJob(o, names)
 	if err != nil {
 		return err
 	}
 
-	err, unsaved := p.simulate(ctx, sim, rec, o.ticks)
-	// A system that fails with the context's error leaves half a tick, which is
-	// no result. Only Run's own, unwrapped error says that it stopped between ticks.
-	interrupted := err != nil && errors.Is(err, ctx.Err()) && errors.Unwrap(err) == nil
+	err, unsaved := p.simulate(ctx, j)
+	interrupted := isInterruption(ctx, err)
 	if err != nil && !interrupted {
 		return errors.Join(err, unsaved)
 	}
 
-	r, err := sim.result()
+	r, err := j.sim.result(o.stats)
 	if err == nil {
 		err = p.report(r, o.json)
 	}
-	if err = errors.Join(err, unsaved); err == nil && interrupted {
-		return fmt.Errorf("%w after %s", errInterrupted, plural(r.Ticks, "tick"))
+	if err = errors.Join(err, unsaved); err != nil || !interrupted {
+		return err
+	}
+	err = fmt.Errorf("%w after %s", errInterrupted, plural(r.Ticks, "tick"))
+	if j.savesAtEnd(true) {
+		err = fmt.Errorf("%w; continue with -load %s", err, o.save)
 	}
 	return err
 }
 
-// simulate runs the ticks, with a progress bar and, unless it is nil, a recorder.
-// A file that cannot be saved is an error apart, since the result still stands.
-func (p *program) simulate(ctx context.Context, sim *simulation, rec *recorder, ticks int) (err, unsaved error) {
-	if isTerminal(p.stderr) {
-		defer showProgress(p.stderr, sim.name, ticks, sim.world.Tick)()
+// isInterruption reports whether a run stopped between ticks, which only Run's own,
+// unwrapped error says. A system that fails with the context's error leaves half a tick.
+func isInterruption(ctx context.Context, err error) bool {
+	return err != nil && errors.Is(err, ctx.Err()) && errors.Unwrap(err) == nil
+}
+
+// newJob finds all that can be found wrong before the ticks, the quickest first.
+func (p *program) newJob(o options, names []string) (*job, error) {
+	if o.saveEvery > 0 && o.save == "" {
+		return nil, usageError("-save-every has no file to save to; add -save FILE")
 	}
-	if rec == nil {
-		return sim.advance(ctx, ticks), nil
+	var (
+		from   *checkpoint
+		m      *model
+		values reflect.Value
+		err    error
+	)
+	if o.load == "" {
+		m, values, err = p.choose(&o, names)
+	} else if from, err = openCheckpoint(o.load); err == nil {
+		defer from.close()
+		m, values, err = from.choose(p, &o, names)
+	}
+	if err != nil {
+		return nil, err
+	}
+
+	j := &job{stopAt: o.ticks}
+	if j.files, err = newFiles(o); err != nil {
+		return nil, err
+	}
+	if j.recorder, err = newRecorder(m, o.seed, j.files); err != nil {
+		return nil, err
+	}
+	if j.saver, err = newSaver(j.files.save, o.saveEvery); err != nil {
+		return nil, err
+	}
+
+	if from == nil {
+		j.sim, err = m.start(values, o)
+	} else if j.sim, err = from.start(m, values, o); err == nil {
+		err = p.resume(j)
+	}
+	if err == nil && j.saver != nil {
+		err = j.saver.to.failure(j.sim.writeCheckpoint(io.Discard))
+	}
+	return j, err
+}
+
+// resume joins a loaded job to its CSV, and says what the user may not expect.
+func (p *program) resume(j *job) error {
+	if csv := j.files.csv; csv != nil && csv.hasContents() {
+		if err := j.recorder.resume(j.sim); err != nil {
+			return err
+		}
+	} else if csv != nil && j.sim.first > 0 {
+		p.note("-csv %s has no earlier rows, so it starts at tick %d", csv.name, j.sim.first)
+	}
+	if j.sim.stopped {
+		p.note("a system stopped this run after %s, so there is no more to do", plural(j.sim.first, "tick"))
+	}
+	return nil
+}
+
+// simulate runs the ticks, with a progress bar and any profilers, and finishes the
+// files. One that cannot be saved is an error apart, since the result still stands.
+func (p *program) simulate(ctx context.Context, j *job) (err, unsaved error) {
+	stopProfiles, err := startProfiles(j.files)
+	if err != nil {
+		return err, nil
+	}
+	if isTerminal(p.stderr) {
+		defer showProgress(p.stderr, j.sim.name, j.stopAt, j.sim.world.Tick)()
 	}
 	// Deferred, so that a panic in Metrics or Draw loses nothing. A run that
 	// broke off before its first tick is not worth an earlier run's files.
 	succeeded := false
-	defer func() { unsaved = rec.save(succeeded || sim.world.Tick() > 0) }()
-	err = rec.run(ctx, sim, ticks)
+	defer func() {
+		unsaved = errors.Join(unsaved, stopProfiles())
+		if j.recorder != nil {
+			unsaved = errors.Join(unsaved, j.recorder.finish(succeeded || j.sim.hasRun()))
+		}
+	}()
+	err = j.runTicks(ctx)
 	succeeded = err == nil
-	return err, nil
+	if (succeeded || isInterruption(ctx, err)) && j.savesAtEnd(!succeeded) {
+		unsaved = j.save()
+	}
+	return err, unsaved
 }
 
-// choose parses a command line with fs, which fills o, and returns the model
-// and the parameters that it asks for.
-func (p *program) choose(o *options, fs *flag.FlagSet, args []string) (m *model, values reflect.Value, err error) {
-	if args, err = parseFlags(fs, args); err != nil {
-		return nil, values, err
+// savesAtEnd spares existing files from a run interrupted before its first
+// tick, as by someone who sees that they forgot -load.
+func (j *job) savesAtEnd(interrupted bool) bool {
+	if j.saver == nil {
+		return false
 	}
-	if m, err = p.pick(args); err != nil {
-		return nil, values, err
-	}
-	if !o.ticksSet {
-		o.ticks = m.ticks
-	}
-	values, err = m.resolve(o.settings)
-	return m, values, err
+	return !interrupted || j.sim.hasRun() || j.files.save.old == nil && (j.files.csv == nil || j.files.csv.old == nil)
 }
 
-// A simulation is a model's populated world. One goroutine at a time may use it.
-type simulation struct {
-	name     string
-	seed     uint64
-	workers  int
-	world    *shoal.World
-	schedule *shoal.Schedule
-	probes
-	elapsed time.Duration
+// save makes the rows durable first, so that the CSV is never behind a checkpoint.
+func (j *job) save() error {
+	if j.recorder != nil {
+		if err := j.recorder.sync(); err != nil {
+			return err
+		}
+	}
+	return j.saver.save(j.sim)
 }
 
-func (m *model) start(values reflect.Value, o options) (*simulation, error) {
-	workers := cmp.Or(o.workers, runtime.GOMAXPROCS(0))
-	w := shoal.NewWorld(shoal.Seed(o.seed))
-	scheduling := []shoal.ScheduleOption{shoal.Workers(workers)}
-	if o.check {
-		scheduling = append(scheduling, shoal.Check())
+// runTicks records the starting state and that after each tick, and saves all
+// checkpoints but the last.
+func (j *job) runTicks(ctx context.Context) error {
+	for {
+		tick := j.sim.world.Tick()
+		ended := j.sim.stopped || j.stopAt != shoal.Forever && tick >= uint64(j.stopAt)
+		interruption := ctx.Err()
+		if j.recorder != nil {
+			if err := j.recorder.record(j.sim, ended || interruption != nil); err != nil {
+				return err
+			}
+		}
+		if ended {
+			return nil
+		}
+		if interruption != nil {
+			return interruption
+		}
+		if j.periodic() && j.sim.hasRun() && tick%uint64(j.saver.every) == 0 {
+			if err := j.save(); err != nil {
+				return err
+			}
+		}
+		if err := j.advance(ctx, tick); err != nil {
+			return err
+		}
 	}
-	s := shoal.NewSchedule(w, scheduling...)
-	probes, err := m.build(w, s, values)
-	if err != nil {
-		return nil, fmt.Errorf("setting up %s: %w", m.name, err)
-	}
-	return &simulation{name: m.name, seed: o.seed, workers: workers, world: w, schedule: s, probes: probes}, nil
 }
 
-func (s *simulation) advance(ctx context.Context, ticks int) error {
-	start := time.Now()
-	err := s.schedule.Run(ctx, ticks)
-	s.elapsed += time.Since(start)
-	return err
-}
+func (j *job) periodic() bool { return j.saver != nil && j.saver.every > 0 }
 
-func (s *simulation) result() (result, error) {
-	digest, err := s.world.Digest()
-	if err != nil {
-		return result{}, err
+// advance runs until there is next something to do between ticks.
+func (j *job) advance(ctx context.Context, tick uint64) error {
+	if j.recorder != nil {
+		// An interruption waits for runTicks, so that the last state gets its frame.
+		return j.sim.advance(context.WithoutCancel(ctx), 1)
 	}
-	metrics := map[string]metric{}
-	for name, v := range s.measure() {
-		metrics[name] = metric(v)
+	ticks := shoal.Forever
+	if j.stopAt != shoal.Forever {
+		ticks = j.stopAt - int(tick)
 	}
-	return result{
-		Model: s.name, Seed: s.seed, Ticks: s.world.Tick(), Workers: s.workers, Entities: s.world.Len(),
-		Seconds: s.elapsed.Seconds(), Digest: fmt.Sprintf("%016x", digest), Metrics: metrics,
-	}, nil
+	if j.periodic() && (ticks == shoal.Forever || j.saver.untilNext(tick) < ticks) {
+		ticks = j.saver.untilNext(tick)
+	}
+	return j.sim.advance(ctx, ticks)
 }

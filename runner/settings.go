@@ -15,6 +15,16 @@ type setting struct{ name, value string }
 // picksSize leaves the name "size" free for a parameter in models without sizes.
 func (m *model) picksSize(name string) bool { return name == sizeParam && len(m.sizes) > 0 }
 
+// chosenSize returns the size that the settings pick, or "".
+func (m *model) chosenSize(settings []setting) (size string) {
+	for _, s := range settings {
+		if m.picksSize(s.name) {
+			size = s.value
+		}
+	}
+	return size
+}
+
 // resolve returns the parameters that the settings ask for. The size goes
 // first, so that the others override it wherever they stand.
 func (m *model) resolve(settings []setting) (reflect.Value, error) {

@@ -19,7 +19,7 @@ func (p *program) verify(ctx context.Context, args []string) error {
 		counts, err = parseCounts(text)
 		return err
 	})
-	m, values, err := p.choose(&o, fs, args)
+	m, values, err := p.parse(&o, fs, args)
 	if err != nil {
 		return err
 	}

@@ -1,9 +1,11 @@
-// Shoal lists, runs and verifies the example models.
+// Shoal lists, runs, verifies and shows the plans of the example models.
 //
 //	shoal list [MODEL]
 //	shoal run MODEL [-seed N] [-ticks N] [-workers N] [-set name=value]... [-check] [-json]
-//		[-csv FILE] [-plot FILE] [-gif FILE]
+//		[-csv FILE] [-plot FILE] [-gif FILE] [-save FILE] [-save-every N] [-load FILE]
+//		[-stats] [-cpuprofile FILE] [-trace FILE]
 //	shoal verify MODEL [-seed N] [-ticks N] [-workers 1,2,3,8] [-set name=value]... [-check]
+//	shoal plan MODEL [-set name=value]... [-dot]
 //
 // Package runner describes the output, and gives other models the same command line.
 package main
@@ -17,6 +19,6 @@ import (
 	"github.com/shoal-ecs/shoal/runner"
 )
 
-func main() {
-	runner.Main(wolfsheep.Model, flocking.Model, schelling.Model, lj.Model, life.Model)
-}
+var models = []runner.Runnable{wolfsheep.Model, flocking.Model, schelling.Model, lj.Model, life.Model}
+
+func main() { runner.Main(models...) }

@@ -21,14 +21,20 @@ func TestMain(m *testing.M) {
 	m.Run()
 }
 
-func shoal(t *testing.T, line string) (stdout, stderr string, code int) {
+func command(t *testing.T, line string) *exec.Cmd {
 	t.Helper()
 	self, err := os.Executable()
 	require.NoError(t, err)
-	var out, errs strings.Builder
 	cmd := exec.CommandContext(t.Context(), self, strings.Fields(line)...)
-	cmd.Args[0], cmd.Stdout, cmd.Stderr = "shoal", &out, &errs
-	cmd.Env = append(os.Environ(), asCommand+"=1", "GORACE=atexit_sleep_ms=0")
+	cmd.Args[0], cmd.Env = "shoal", append(os.Environ(), asCommand+"=1", "GORACE=atexit_sleep_ms=0")
+	return cmd
+}
+
+func shoal(t *testing.T, line string) (stdout, stderr string, code int) {
+	t.Helper()
+	var out, errs strings.Builder
+	cmd := command(t, line)
+	cmd.Stdout, cmd.Stderr = &out, &errs
 	if err := cmd.Run(); err != nil {
 		require.ErrorAs(t, err, new(*exec.ExitError))
 	}

@@ -1,0 +1,142 @@
+package runner
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/shoal-ecs/shoal"
+)
+
+// A checkpoint is the file of -load, read as far as its snapshot. It belongs to one goroutine.
+type checkpoint struct {
+	header
+	name string
+	file *os.File
+	rest *bufio.Reader
+}
+
+func openCheckpoint(name string) (_ *checkpoint, err error) {
+	c := &checkpoint{name: name}
+	if c.file, err = os.Open(name); err != nil {
+		return nil, c.failure(err)
+	}
+	c.rest = bufio.NewReader(c.file)
+	if c.header, err = readHeader(c.rest); err != nil {
+		c.close()
+		return nil, c.failure(err)
+	}
+	return c, nil
+}
+
+// close may be called again. The file was only read, so an error loses nothing.
+func (c *checkpoint) close() { _ = c.file.Close() }
+
+func (c *checkpoint) failure(err error) error { return fileError("load", c.name, err) }
+
+func (c *checkpoint) contradiction(format string, args ...any) error {
+	return c.failure(usageError(fmt.Sprintf(format, args...)))
+}
+
+// choose is program.choose for a resumed run. It completes o from the checkpoint.
+func (c *checkpoint) choose(p *program, o *options, names []string) (m *model, values reflect.Value, err error) {
+	if !slices.Contains(p.modelNames(), c.model) {
+		return nil, values, c.failure(fmt.Errorf("it is a run of the model %q, and this program has %s; use the program that saved it",
+			c.model, strings.Join(p.modelNames(), ", ")))
+	}
+	if len(names) == 0 {
+		names = []string{c.model}
+	}
+	if m, err = p.pick(names); err != nil {
+		return nil, values, err
+	}
+	if !o.ticksSet {
+		o.ticks = m.ticks
+	}
+	switch {
+	case m.name != c.model:
+		err = c.contradiction("it is a run of %s, not %s; leave the model's name out", c.model, m.name)
+	case o.seedSet && o.seed != c.seed:
+		err = c.contradiction("it has seed %d, not %d; leave -seed out", c.seed, o.seed)
+	case o.ticks != shoal.Forever && uint64(o.ticks) < c.tick && (o.ticksSet || !c.stopped):
+		err = c.contradiction("it is at tick %d, and the run is to stop at tick %d; give -ticks %[1]d or more", c.tick, o.ticks)
+	default:
+		values, err = c.resolve(m, o.settings)
+	}
+	o.seed = c.seed
+	return m, values, err
+}
+
+// resolve returns the saved parameters. The settings may repeat them, and must
+// give those that are new, whose defaults need not be how the model used to behave.
+func (c *checkpoint) resolve(m *model, settings []setting) (reflect.Value, error) {
+	asked, err := m.resolve(settings)
+	if err != nil {
+		return asked, err
+	}
+	values, err := c.savedValues(m)
+	if err != nil {
+		return values, c.failure(fmt.Errorf("%w; use the program that saved it", err))
+	}
+	for _, p := range m.params {
+		named := func(s setting) bool { return s.name == p.name }
+		switch saved, given := slices.ContainsFunc(c.params, named), slices.ContainsFunc(settings, named); {
+		case !saved && !given:
+			return values, c.contradiction("%s has gained the parameter %s since it was saved; give its value, as in -set %[2]s=%s",
+				m.name, p.name, p.text(values))
+		case !saved:
+			values.Field(p.field).Set(asked.Field(p.field))
+		case given && p.text(asked) != p.text(values):
+			return values, c.contradiction("it has %s=%s, not %s; leave that -set out", p.name, p.text(values), p.text(asked))
+		}
+	}
+	if size := m.chosenSize(settings); size != "" && size != c.size && !reflect.DeepEqual(asked.Interface(), values.Interface()) {
+		return values, c.contradiction("its parameters are not those of size=%s; leave that -set out", size)
+	}
+	return values, nil
+}
+
+func (c *checkpoint) savedValues(m *model) (reflect.Value, error) {
+	values := reflect.New(m.defaults.Type()).Elem()
+	values.Set(m.defaults)
+	if preset, ok := m.sizes[c.size]; ok && c.size != "" {
+		values.Set(preset)
+	} else if c.size != "" && values.NumField() > len(m.params) { // otherwise the parameters say it all
+		return values, fmt.Errorf("%s has lost the size %q since it was saved", m.name, c.size)
+	}
+	for _, s := range c.params {
+		i := slices.IndexFunc(m.params, func(p param) bool { return p.name == s.name })
+		if i < 0 {
+			return values, fmt.Errorf("%s has lost the parameter %s, which was %q, since it was saved", m.name, s.name, s.value)
+		}
+		if err := m.params[i].set(values, s.value); err != nil {
+			return values, err
+		}
+	}
+	return values, nil
+}
+
+// start is model.start with the snapshot in place of Populate, whose inputs may
+// be gone. It closes the file, because Windows cannot replace an open one.
+func (c *checkpoint) start(m *model, values reflect.Value, o options) (*simulation, error) {
+	defer c.close()
+	sim := m.prepare(values, o)
+	if err := sim.world.Load(c.rest); err != nil {
+		return nil, c.failure(err)
+	}
+	if _, err := c.rest.ReadByte(); err == nil {
+		return nil, c.failure(errors.New("there are bytes after the checkpoint's end; use a file as -save wrote it"))
+	} else if !errors.Is(err, io.EOF) {
+		return nil, c.failure(err)
+	}
+	if sim.world.Tick() != c.tick {
+		return nil, c.failure(errors.New("the header and the snapshot are from different checkpoints; use a file as -save wrote it"))
+	}
+	sim.size, sim.first, sim.stopped = c.size, c.tick, c.stopped
+	return sim, nil
+}

@@ -1,0 +1,81 @@
+package runner
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"reflect"
+	"runtime"
+	"time"
+
+	"github.com/shoal-ecs/shoal"
+)
+
+// A simulation is a model's world. One goroutine at a time may use it.
+type simulation struct {
+	name, size string
+	params     []setting
+	seed       uint64
+	workers    int
+	world      *shoal.World
+	schedule   *shoal.Schedule
+	hooks
+	first   uint64 // the tick of the checkpoint that it was loaded from, or 0
+	stopped bool   // whether a system has ended the run, perhaps before that checkpoint
+	elapsed time.Duration
+}
+
+// prepare returns a simulation that is defined, and not yet populated.
+func (m *model) prepare(values reflect.Value, o options) *simulation {
+	sim := &simulation{
+		name: m.name, size: m.chosenSize(o.settings), seed: o.seed,
+		workers: cmp.Or(o.workers, runtime.GOMAXPROCS(0)), world: shoal.NewWorld(shoal.Seed(o.seed)),
+	}
+	for _, p := range m.params {
+		sim.params = append(sim.params, setting{p.name, p.text(values)})
+	}
+	scheduling := []shoal.ScheduleOption{shoal.Workers(sim.workers)}
+	if o.check {
+		scheduling = append(scheduling, shoal.Check())
+	}
+	sim.schedule = shoal.NewSchedule(sim.world, scheduling...)
+	sim.hooks = m.define(sim.world, sim.schedule, values)
+	return sim
+}
+
+func (m *model) start(values reflect.Value, o options) (*simulation, error) {
+	sim := m.prepare(values, o)
+	if err := sim.populate(); err != nil {
+		return nil, fmt.Errorf("setting up %s: %w", m.name, err)
+	}
+	return sim, nil
+}
+
+func (s *simulation) advance(ctx context.Context, ticks int) error {
+	start := time.Now()
+	err := s.schedule.Run(ctx, ticks)
+	s.elapsed += time.Since(start)
+	s.stopped = s.schedule.Stopped()
+	return err
+}
+
+// hasRun reports whether this process has completed a tick.
+func (s *simulation) hasRun() bool { return s.world.Tick() > s.first }
+
+func (s *simulation) result(withStats bool) (result, error) {
+	digest, err := s.world.Digest()
+	if err != nil {
+		return result{}, err
+	}
+	r := result{
+		Model: s.name, Seed: s.seed, Ticks: s.world.Tick(), Resumed: s.first, Workers: s.workers, Entities: s.world.Len(),
+		Seconds: s.elapsed.Seconds(), Digest: fmt.Sprintf("%016x", digest), Metrics: map[string]metric{},
+	}
+	for name, v := range s.measure() {
+		r.Metrics[name] = metric(v)
+	}
+	if withStats {
+		r.Stats = s.stats()
+	}
+	return r, nil
+}
