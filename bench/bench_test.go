@@ -50,6 +50,19 @@ func BenchmarkSystems(b *testing.B) {
 	}
 }
 
+func BenchmarkRelations(b *testing.B) {
+	for _, n := range []int{1 << 14, 1 << 20} {
+		size := work.SizeName(n)
+		for workers := 1; workers <= runtime.GOMAXPROCS(0); workers++ {
+			measure(b, fmt.Sprintf("job=relink/n=%s/workers=%d", size, workers), "link", func() *work.Trial {
+				return work.Relink(n, workers)
+			})
+		}
+		measure(b, "job=cascade-chain/n="+size, "entity", func() *work.Trial { return work.Cascade(n, 1) })
+		measure(b, "job=cascade-star/n="+size, "entity", func() *work.Trial { return work.Cascade(n, n) })
+	}
+}
+
 // measure runs a sub-benchmark whose op is one step. It uses b.N, not b.Loop,
 // so that a schedule takes all its ticks in one Run.
 func measure(b *testing.B, name, unit string, setup func() *work.Trial) {
