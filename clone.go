@@ -1,6 +1,7 @@
 package shoal
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"reflect"
@@ -13,6 +14,7 @@ import (
 // nothing. It belongs to one goroutine, and is used up by install.
 type image struct {
 	seed, tick uint64
+	limit      int64
 	entities   *store.Image
 	names      map[Entity]string
 	systems    map[string]systemState
@@ -28,13 +30,14 @@ type heldImage struct {
 // Clone returns a world with exactly w's future, which shares no mutable memory
 // with it. It takes what [World.Save] takes, and fails where that does. It has
 // w's types, resources, grids and limit, but no observers, [Strict] report or
-// schedule: call the function that defines the model on it.
+// schedule: call the function that defines the model on it. Transient fields are
+// zero in it, and marshalling methods may be called on several goroutines at once.
 func (w *World) Clone() (*World, error) {
 	twin := NewWorld()
 	err := w.betweenTicks(func() error {
-		img, err := w.image(false)
+		img, err := w.image()
 		if err == nil {
-			twin.limit, twin.typeNames = w.limit, maps.Clone(w.typeNames)
+			twin.typeNames = maps.Clone(w.typeNames)
 			twin.install(img)
 		}
 		return err
@@ -50,11 +53,13 @@ func (w *World) Clone() (*World, error) {
 //
 // The components, queries, schedules and observers made for w stay usable, and
 // no observer is called. Entity handles issued since the clone must be
-// discarded, because they will be issued again. On an error w is as it was.
+// discarded, because they will be issued again. So must pointers and slices into
+// w, except those to resources. The [Limit] and transient fields fare as in
+// [World.Load]. On an error w is as it was.
 func (w *World) Restore(from *World) error {
 	var img *image
 	err := from.betweenTicks(func() (err error) {
-		img, err = from.image(true)
+		img, err = from.image()
 		return err
 	})
 	if err == nil {
@@ -77,10 +82,10 @@ func (w *World) Restore(from *World) error {
 
 // storable returns an error for the first value that no snapshot could hold.
 func (w *World) storable() error {
-	types, hasValues := w.store.UsedTypes()
-	for _, t := range types {
-		if err := t.Codec().Storable(); err != nil && hasValues[t] {
-			return err
+	hasValues := w.store.UsedTypes()
+	for _, t := range w.store.Types() {
+		if hasValues[t] && t.Codec().Storable() != nil {
+			return t.Codec().Storable()
 		}
 	}
 	for _, h := range w.holdings.all {
@@ -91,16 +96,16 @@ func (w *World) storable() error {
 	return nil
 }
 
-// image copies the world. Unless detached, it is only good while w is left alone.
-func (w *World) image(detached bool) (*image, error) {
+// image copies the world.
+func (w *World) image() (*image, error) {
 	if err := w.storable(); err != nil {
 		return nil, err
 	}
-	entities, err := w.store.Image(detached)
+	entities, err := w.store.Image()
 	if err != nil {
 		return nil, err
 	}
-	img := &image{w.seed, w.Tick(), entities, maps.Clone(w.names.of), map[string]systemState{}, nil}
+	img := &image{w.seed, w.Tick(), w.limit, entities, maps.Clone(w.names.of), map[string]systemState{}, nil}
 	for name, state := range w.systems {
 		img.systems[name] = *state
 	}
@@ -114,8 +119,11 @@ func (w *World) image(detached bool) (*image, error) {
 	return img, nil
 }
 
-// accepts returns an error unless the image's holdings suit those of w.
+// accepts returns an error unless the image suits the limit and the holdings of w.
 func (w *World) accepts(img *image) error {
+	if n, limit := img.entities.Len(), cmp.Or(w.limit, img.limit); limit > 0 && n > limit {
+		return fmt.Errorf("%w: there are %d entities, and the world may hold %d; raise shoal.Limit", ErrLimit, n, limit)
+	}
 	for _, held := range img.holdings {
 		h := w.holdings.byID[held.like.holdingID]
 		if h == nil {
@@ -125,7 +133,7 @@ func (w *World) accepts(img *image) error {
 			return fmt.Errorf("the %v has another type; define both worlds alike", h)
 		}
 		if state, ok := reflect.TypeAssert[validator](held.state); ok {
-			if err := state.validate(h.state, img.entities.Alive); err != nil {
+			if err := state.validate(h, img.entities.Alive); err != nil {
 				return fmt.Errorf("the %v %w", h, err)
 			}
 		}
@@ -149,6 +157,9 @@ func (w *World) resetOthers(img *image) {
 // install keeps every address that a handle or a system may have.
 func (w *World) install(img *image) {
 	w.seed = img.seed
+	if w.limit == 0 && img.limit > 0 {
+		w.limit = img.limit
+	}
 	w.tick.Store(img.tick)
 	w.store.Install(img.entities)
 	w.population.Store(int64(w.Len()))

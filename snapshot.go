@@ -27,6 +27,9 @@ const (
 // resource or relation. The default is its package's path and its own name, so
 // set one if the type may move or be renamed.
 func NameType[T any](w *World, name string) {
+	if name == "" {
+		panic(fmt.Sprintf("shoal: NameType[%v] has an empty name; give one, or leave the call out", reflect.TypeFor[T]()))
+	}
 	w.enter()
 	defer w.mu.Unlock()
 	if w.typeNames == nil {
@@ -51,7 +54,11 @@ func (w *World) typeName(t reflect.Type) string {
 // fields and entity handles, or have their own MarshalBinary and
 // UnmarshalBinary. Anything else is an error that names the type and the field,
 // before a byte is written, unless the field is tagged `shoal:"-"` as transient.
-// Saving a locked world, or during a tick, is an error too.
+// Saving a locked world, or during a tick, is an error too. After any other
+// error, such as one from MarshalBinary, out holds a part that Load refuses.
+//
+// Other calls on the world wait for Save, so neither out nor a marshalling
+// method may make one.
 func (w *World) Save(out io.Writer) error {
 	if err := w.betweenTicks(func() error { return w.save(out) }); err != nil {
 		return fmt.Errorf("shoal: Save: %w", err)
@@ -73,10 +80,18 @@ func byName[T any](things []T, name func(T) string) (map[string]T, error) {
 
 func (w *World) componentName(t *store.Type) string { return w.typeName(t.Go) }
 
+// savedName is stableName without quotes, whose escapes vary with Go's Unicode tables.
+func (w *World) savedName(h *holding) string {
+	if h.typ != nil {
+		return w.stableName(h)
+	}
+	return h.kind + " " + h.name
+}
+
 func (w *World) save(out io.Writer) error {
-	used, _ := w.store.UsedTypes()
-	types, typesErr := byName(used, w.componentName)
-	holdings, holdingsErr := byName(w.holdings.all, w.stableName)
+	// An unused type counts too, or Save would write what this model cannot load.
+	types, typesErr := byName(w.store.Types(), w.componentName)
+	holdings, holdingsErr := byName(w.holdings.all, w.savedName)
 	if err := cmp.Or(w.storable(), typesErr, holdingsErr); err != nil {
 		return err
 	}
@@ -87,7 +102,12 @@ func (w *World) save(out io.Writer) error {
 	e.Uint(w.seed)
 	e.Uint(w.Tick())
 	e.Uint(uint64(w.limit))
-	used = used[:0]
+	inUse := w.store.UsedTypes()
+	maps.DeleteFunc(types, func(_ string, t *store.Type) bool {
+		_, ok := inUse[t]
+		return !ok
+	})
+	var used []*store.Type
 	encodeSorted(e, types, func(t *store.Type) {
 		e.String(t.Codec().Layout())
 		used = append(used, t)
@@ -141,7 +161,8 @@ func decodeSorted(d *codec.Decoder, value func(name string) error) {
 //
 // The seed and the tick become the file's. So does the [Limit], unless the world
 // has its own. No observer is called, and transient fields are zero in
-// components and stay as they are in resources.
+// components and stay as they are in resources. A resource or the like that the
+// file lacks stays as it is.
 //
 // A file that is truncated, corrupt, foreign or newer, a missing type and a
 // changed layout are errors that say so. After any error the world is as it was.
@@ -157,7 +178,7 @@ func (w *World) load(in io.Reader) error {
 		return errors.New("the world has had entities; load into a new one, and roll back with Restore")
 	}
 	types, typesErr := byName(w.store.Types(), w.componentName)
-	holdings, holdingsErr := byName(w.holdings.all, w.stableName)
+	holdings, holdingsErr := byName(w.holdings.all, w.savedName)
 	if err := cmp.Or(typesErr, holdingsErr); err != nil {
 		return err
 	}
@@ -166,7 +187,7 @@ func (w *World) load(in io.Reader) error {
 	}
 	d := codec.NewDecoder(in)
 	img := &image{seed: d.Uint(), tick: d.Uint()}
-	limit := int64(min(d.Uint(), math.MaxInt64))
+	img.limit = int64(min(d.Uint(), math.MaxInt64))
 	img.entities = store.DecodeImage(d, decodeTypes(d, types))
 	img.decodeNames(d)
 	img.decodeSystems(d)
@@ -177,7 +198,6 @@ func (w *World) load(in io.Reader) error {
 	if err := w.accepts(img); err != nil {
 		return err
 	}
-	w.limit = cmp.Or(w.limit, limit)
 	w.install(img)
 	return nil
 }
@@ -189,7 +209,7 @@ func readHeader(in io.Reader) error {
 	case !bytes.HasPrefix([]byte(snapshotMagic), header[:min(n, len(snapshotMagic))]):
 		return errors.New("the data is not a Shoal snapshot; pass what World.Save wrote")
 	case errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF):
-		return fmt.Errorf("the snapshot is truncated after %d bytes; use an earlier one", n)
+		return fmt.Errorf("the snapshot is truncated after %d bytes: %w", n, io.ErrUnexpectedEOF)
 	case err != nil:
 		return err
 	case version != snapshotVersion:
@@ -239,7 +259,9 @@ func (img *image) decodeSystems(d *codec.Decoder) {
 	img.systems = map[string]systemState{}
 	decodeSorted(d, func(name string) error {
 		lane, ran := d.Uint(), d.Uint()
-		if lane > 2*mostRanks {
+		// A lane is under four times the spawns of one phase, which each took a
+		// slot. A forged one could make the next spawn add gigabytes of shards.
+		if lane > 4*img.entities.Slots() {
 			return fmt.Errorf("the system %q %w", name, errMalformed)
 		}
 		img.systems[name] = systemState{int64(lane), ran}

@@ -11,8 +11,8 @@ import (
 // could later index out of range or loop for ever is checked on the way in.
 type validator interface {
 	// validate completes "the grid so-and-so…" if the state is broken, or does
-	// not suit the holding whose present state is held.
-	validate(held reflect.Value, alive func(Entity) bool) error
+	// not suit the holding that is to take it.
+	validate(held *holding, alive func(Entity) bool) error
 }
 
 var errMalformed = errors.New("has malformed data")
@@ -32,27 +32,27 @@ func wellFormed(ok bool) error {
 	return nil
 }
 
-// stateIn returns the state that held points at, which has the type of like.
-func stateIn[S any](_ *S, held reflect.Value) *S {
-	state, _ := reflect.TypeAssert[*S](held)
+// stateIn returns the present state of held, which has the type of like.
+func stateIn[S any](_ *S, held *holding) *S {
+	state, _ := reflect.TypeAssert[*S](held.state)
 	return state
 }
 
-func (s *gridState[T]) validate(held reflect.Value, _ func(Entity) bool) error {
+func (s *gridState[T]) validate(held *holding, _ func(Entity) bool) error {
 	if err := sameShape(s.Lattice, stateIn(s, held).Lattice); err != nil {
 		return err
 	}
 	return wellFormed(len(s.Cells) == s.Lattice.Len())
 }
 
-func (s *occupantsState) validate(held reflect.Value, _ func(Entity) bool) error {
+func (s *occupantsState) validate(held *holding, _ func(Entity) bool) error {
 	if err := sameShape(s.Lattice, stateIn(s, held).Lattice); err != nil {
 		return err
 	}
-	return wellFormed(s.Index.Valid())
+	return wellFormed(s.Index.Valid() && (len(s.Index.Starts) == 0 || len(s.Index.Starts) == s.Lattice.Len()+1))
 }
 
-func (s *neighboursState[P]) validate(held reflect.Value, _ func(Entity) bool) error {
+func (s *neighboursState[P]) validate(held *holding, _ func(Entity) bool) error {
 	type shape struct {
 		Box    Box
 		Radius float64
@@ -64,7 +64,7 @@ func (s *neighboursState[P]) validate(held reflect.Value, _ func(Entity) bool) e
 	return wellFormed(s.Index.Valid() && (len(s.Index.Items) == 0 || s.Cells.Valid(len(s.Index.Starts)-1)))
 }
 
-func (s *messagesState[T]) validate(reflect.Value, func(Entity) bool) error {
+func (s *messagesState[T]) validate(*holding, func(Entity) bool) error {
 	for _, bag := range s.Bags {
 		if !bag.Mail.Valid() {
 			return errMalformed
@@ -73,7 +73,24 @@ func (s *messagesState[T]) validate(reflect.Value, func(Entity) bool) error {
 	return nil
 }
 
-func (l *links) validate(held reflect.Value, alive func(Entity) bool) error {
+// Of all reductions, only a histogram has settings in its value.
+func (s *reductionState[T]) validate(held *holding, _ func(Entity) bool) error {
+	saved, ok := any(&s.Value).(*Histogram)
+	if !ok {
+		return nil
+	}
+	type shape struct {
+		Low, High float64
+		Bins      int
+	}
+	initial, _ := reflect.TypeAssert[*reductionState[Histogram]](held.initial())
+	if h := initial.Value; len(h.Bins) > 0 {
+		return sameShape(shape{saved.Low, saved.High, len(saved.Bins)}, shape{h.Low, h.High, len(h.Bins)})
+	}
+	return nil
+}
+
+func (l *links) validate(held *holding, alive func(Entity) bool) error {
 	if l.OnDeath != stateIn(l, held).OnDeath {
 		return errors.New("had the other OnDeath; define it as it was")
 	}

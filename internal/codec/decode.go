@@ -8,8 +8,8 @@ import (
 	"unsafe"
 )
 
-// maxAdvance is how many bytes are allocated on the word of a length alone.
-const maxAdvance = 1 << 20
+// MaxAdvance is how many bytes are allocated on the word of a length alone.
+const MaxAdvance = 1 << 20
 
 var (
 	bytesType = reflect.TypeFor[[]byte]()
@@ -77,6 +77,13 @@ func (d *Decoder) Array(c *Codec, n int) unsafe.Pointer {
 	return d.readElements(reflect.SliceOf(c.root.typ), c.root, n)
 }
 
+// Values reads n > 0 values of c's type into the zeroed ones at p.
+func (d *Decoder) Values(c *Codec, p unsafe.Pointer, n int) {
+	if d.Fail(c.unstorable); d.in.err == nil {
+		d.fillElements(span{c.root, p, n})
+	}
+}
+
 // length returns x as an int, or fails and returns zero.
 func (d *Decoder) length(x uint64) int {
 	if x > math.MaxInt {
@@ -102,7 +109,7 @@ func (d *Decoder) readSized() []byte {
 // advance returns how many of n claimed values to make room for at once. It
 // halves with each level, or nested claims would add up without any data.
 func (d *Decoder) advance(elem *node, n int) int {
-	return min(n, max(1, int(uintptr(maxAdvance)>>d.depth/max(elem.size, 1))))
+	return min(n, max(1, int(uintptr(MaxAdvance)>>d.depth/max(elem.size, 1))))
 }
 
 // readElements returns a new array of n values, or nil if there is an error.

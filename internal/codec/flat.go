@@ -46,21 +46,21 @@ func (b batch) part(offset uintptr, skip uint64) batch {
 func (b batch) pack(n *node) {
 	switch {
 	case n.wire == 0:
-	case n.kind == kindScalar || n.kind == kindInt || n.kind == kindUint:
+	case n.isNumber() && n.size == 8:
+		b.packWords()
+	case n.isNumber() && n.size == 1:
+		b.packBytes()
+	case n.isNumber():
 		for i := range b.count {
 			switch out, p := b.buf[i*b.step:], b.at(i); {
-			case n.size == 8:
-				binary.LittleEndian.PutUint64(out, *(*uint64)(p))
 			case n.kind == kindInt:
 				binary.LittleEndian.PutUint64(out, uint64(*(*int)(p)))
 			case n.kind == kindUint:
 				binary.LittleEndian.PutUint64(out, uint64(*(*uint)(p)))
 			case n.size == 4:
 				binary.LittleEndian.PutUint32(out, *(*uint32)(p))
-			case n.size == 2:
-				binary.LittleEndian.PutUint16(out, *(*uint16)(p))
 			default:
-				out[0] = *(*uint8)(p)
+				binary.LittleEndian.PutUint16(out, *(*uint16)(p))
 			}
 		}
 	case n.plain:
@@ -84,7 +84,13 @@ func (b batch) pack(n *node) {
 func (b batch) unpack(n *node) error {
 	switch {
 	case n.wire == 0:
-	case n.kind == kindScalar || n.kind == kindInt || n.kind == kindUint:
+	case n.isNumber() && n.size == 8:
+		b.unpackWords()
+	case n.isNumber() && n.size == 1:
+		if bits := b.unpackBytes(); n.bools && bits > 1 {
+			return errBool
+		}
+	case n.isNumber():
 		return b.unpackScalars(n)
 	case n.plain && !n.bools:
 		for i := range b.count {
@@ -108,11 +114,47 @@ func (b batch) unpack(n *node) error {
 	return nil
 }
 
+// isNumber counts a bool as one.
+func (n *node) isNumber() bool {
+	return n.kind == kindScalar || n.kind == kindInt || n.kind == kindUint
+}
+
+// Most padded types are made of words and bytes, so those have loops of their own.
+
+func (b batch) packWords() {
+	buf, step, base, stride := b.buf, b.step, b.base, b.stride
+	for i := range b.count {
+		binary.LittleEndian.PutUint64(buf[i*step:i*step+8], *(*uint64)(unsafe.Add(base, uintptr(i)*stride)))
+	}
+}
+
+func (b batch) packBytes() {
+	buf, step, base, stride := b.buf, b.step, b.base, b.stride
+	for i := range b.count {
+		buf[i*step] = *(*byte)(unsafe.Add(base, uintptr(i)*stride))
+	}
+}
+
+func (b batch) unpackWords() {
+	buf, step, base, stride := b.buf, b.step, b.base, b.stride
+	for i := range b.count {
+		*(*uint64)(unsafe.Add(base, uintptr(i)*stride)) = binary.LittleEndian.Uint64(buf[i*step : i*step+8])
+	}
+}
+
+// unpackBytes returns the bits that are set in any of them.
+func (b batch) unpackBytes() (bits byte) {
+	buf, step, base, stride := b.buf, b.step, b.base, b.stride
+	for i := range b.count {
+		x := buf[i*step]
+		*(*byte)(unsafe.Add(base, uintptr(i)*stride)), bits = x, bits|x
+	}
+	return bits
+}
+
 func (b batch) unpackScalars(n *node) error {
 	for i := range b.count {
 		switch in, p := b.buf[i*b.step:], b.at(i); {
-		case n.size == 8:
-			*(*uint64)(p) = binary.LittleEndian.Uint64(in)
 		case n.kind == kindInt:
 			x := int64(binary.LittleEndian.Uint64(in))
 			if int64(int(x)) != x {
@@ -127,12 +169,8 @@ func (b batch) unpackScalars(n *node) error {
 			*(*uint)(p) = uint(x)
 		case n.size == 4:
 			*(*uint32)(p) = binary.LittleEndian.Uint32(in)
-		case n.size == 2:
-			*(*uint16)(p) = binary.LittleEndian.Uint16(in)
-		case n.bools && in[0] > 1:
-			return errBool
 		default:
-			*(*uint8)(p) = in[0]
+			*(*uint16)(p) = binary.LittleEndian.Uint16(in)
 		}
 	}
 	return nil

@@ -23,6 +23,10 @@ func (c *Codec) Layout() string {
 	return b.String()
 }
 
+// Empty reports whether nothing is stored of a value. Unlike the type's size, that
+// follows from the layout.
+func (c *Codec) Empty() bool { return c.root.wire == 0 }
+
 // describe writes the layout of n, which lies within the types in outer.
 func (n *node) describe(b *strings.Builder, outer []*node) {
 	if i := slices.Index(outer, n); i >= 0 {

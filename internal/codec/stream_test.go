@@ -200,7 +200,7 @@ func TestMalformed(t *testing.T) {
 		runtime.ReadMemStats(&after)
 		assert.ErrorIs(t, err, errMalformed)
 		assert.ErrorContains(t, err, c.want)
-		assert.Less(t, after.TotalAlloc-before.TotalAlloc, uint64(2*maxAdvance), "%T", c.like)
+		assert.Less(t, after.TotalAlloc-before.TotalAlloc, uint64(2*MaxAdvance), "%T", c.like)
 	}
 }
 

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"unsafe"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/shoal-ecs/shoal/entity"
 	"github.com/shoal-ecs/shoal/internal/codec"
 	"github.com/shoal-ecs/shoal/shard"
@@ -89,7 +91,7 @@ func (t *Table) encode(e *codec.Encoder, numbers map[*Type]int, codecs columnCod
 	}
 	e.Values(codecs.slot, ValueOf(&slots[0]).p, rows)
 	for _, typ := range types {
-		if typ.size > 0 {
+		if !typ.Codec().Empty() {
 			e.Values(typ.Codec(), t.Column(typ).p, rows)
 		}
 		if typ.Tracked() {
@@ -114,8 +116,23 @@ func DecodeImage(decoder *codec.Decoder, types []*Type) *Image {
 	}
 	count := d.upTo(maxShards, "the number of shards")
 	d.require(count > 0, "there is no shard")
+	// Other cores fill in the slots while this one reads on.
+	var group errgroup.Group
+	var drafts []*shardDraft
 	for n := 0; n < count && d.Err() == nil; n++ {
-		d.shards = append(d.shards, d.shard(n, n == count-1))
+		if draft := d.shard(n == count-1); d.Err() == nil {
+			drafts = append(drafts, draft)
+			group.Go(func() error {
+				draft.problem = draft.settle(n)
+				return nil
+			})
+		}
+	}
+	_ = group.Wait() // the problems are taken in order, not as they came
+	for _, draft := range drafts {
+		if d.require(draft.problem == "", draft.problem) {
+			d.shards = append(d.shards, draft.shardImage)
+		}
 	}
 	return d.Image
 }
@@ -136,63 +153,100 @@ func (d *imageDecoder) upTo(most int, what string) int {
 	return int(n)
 }
 
-func (d *imageDecoder) shard(number int, last bool) shardImage {
-	img := shardImage{slots: new(shard.Shard)}
-	img.slots.Init(number)
-	n := d.upTo(shard.Size, "the number of slots")
-	d.require(last || n == shard.Size, "a shard is cut short")
-	generations := Slice[uint32](Value{d.Array(d.codecs.generation, n)}, 0, n)
-	d.require(number > 0 || len(generations) == 0 || generations[0] == 0, "index 0 is in use")
-	d.require(len(generations) == 0 || slices.Max(generations) <= shard.MaxGeneration, "a generation is out of range")
-	seen := map[string]bool{}
-	first := uint32(number) * shard.Size
-	for range d.upTo(maxTables-1, "the number of tables") {
-		t := d.table(img.slots, first, generations, uint32(len(img.tables)+1)*shard.Size)
-		key := fmt.Sprint(t.types)
-		if !d.require(!seen[key], "two tables have the same components") {
-			return img
-		}
-		img.tables, seen[key] = append(img.tables, t), true
-	}
-	if d.Err() == nil {
-		for i, generation := range generations {
-			if generation != 0 {
-				img.slots.Discard(entity.New(first+uint32(i), generation))
-			}
-		}
-	}
-	return img
+// A shardDraft is a shard as it was read. It passes from the reader to one other goroutine, and back.
+type shardDraft struct {
+	shardImage
+	generations []uint32
+	rows        [][]uint16 // each table's slots
+	problem     string
 }
 
-// table brings a table's entities to life in slots, and zeroes their generations in the list.
-func (d *imageDecoder) table(slots *shard.Shard, first uint32, generations []uint32, place uint32) (t tableImage) {
+func (d *imageDecoder) shard(last bool) *shardDraft {
+	n := d.upTo(shard.Size, "the number of slots")
+	d.require(last || n == shard.Size, "a shard is cut short")
+	draft := &shardDraft{generations: Slice[uint32](Value{d.Array(d.codecs.generation, n)}, 0, n)}
+	seen := map[string]bool{}
+	for range d.upTo(maxTables-1, "the number of tables") {
+		t, rows := d.table(len(draft.tables)+1, n)
+		key := fmt.Sprint(t.types)
+		if !d.require(!seen[key], "two tables have the same components") {
+			break
+		}
+		draft.tables, draft.rows, seen[key] = append(draft.tables, t), append(draft.rows, rows), true
+		n -= len(rows)
+	}
+	return draft
+}
+
+// settle makes the slots and the tables' handles, or says what is wrong.
+func (s *shardDraft) settle(number int) (problem string) {
+	generations, first := s.generations, uint32(number)*shard.Size
+	if number == 0 && len(generations) > 0 && generations[0] != 0 {
+		return "index 0 is in use"
+	}
+	if len(generations) > 0 && slices.Max(generations) > shard.MaxGeneration {
+		return "a generation is out of range"
+	}
+	s.slots = newShard(number)
+	for n, rows := range s.rows {
+		entities, place := make([]entity.ID, len(rows)), uint32(n+1)*shard.Size
+		for row, i := range rows {
+			if int(i) >= len(generations) || generations[i] == 0 {
+				return "a row has a slot that is unused, or has another row"
+			}
+			entities[row], generations[i] = entity.New(first+uint32(i), generations[i]), 0
+			s.slots.Occupy(entities[row], place+uint32(row))
+		}
+		s.tables[n].entities = entities
+	}
+	for i, generation := range generations {
+		if generation != 0 { // no row took it
+			s.slots.Discard(entity.New(first+uint32(i), generation))
+		}
+	}
+	s.generations, s.rows = nil, nil
+	return ""
+}
+
+// table returns a table without its handles, and the slots of its rows.
+func (d *imageDecoder) table(number, mostRows int) (t tableImage, slots []uint16) {
 	for range d.upTo(len(d.types), "the number of a table's types") {
 		n := d.upTo(len(d.types)-1, "a type's number")
 		if !d.require(len(t.types) == 0 || n > t.types[len(t.types)-1], "a table's types are out of order") {
-			return t
+			return t, nil
 		}
 		t.types = append(t.types, n)
 	}
-	rows := d.upTo(len(generations), "the number of rows")
-	indices := Slice[uint16](Value{d.Array(d.codecs.slot, rows)}, 0, rows)
-	t.entities = make([]entity.ID, len(indices))
-	for row, i := range indices {
-		if int(i) >= len(generations) || generations[i] == 0 {
-			d.require(false, "a row has a slot that is unused, or has another row")
-			return t
-		}
-		t.entities[row], generations[i] = entity.New(first+uint32(i), generations[i]), 0
-		slots.Occupy(t.entities[row], place+uint32(row))
-	}
-	for _, n := range t.types {
+	rows := d.upTo(mostRows, "the number of rows")
+	slots = Slice[uint16](Value{d.Array(d.codecs.slot, rows)}, 0, rows)
+	for i, n := range t.types {
 		var values, marks unsafe.Pointer
-		if typ := d.types[n]; typ.size > 0 && rows > 0 {
-			values = d.Array(typ.Codec(), rows)
+		if typ := d.types[n]; rows > 0 {
+			values = d.column(typ, rows, number*len(t.types)+i)
 		}
 		if d.tracked[n] {
 			marks = d.Array(d.codecs.mark, rows)
 		}
 		t.values, t.marks = append(t.values, values), append(t.marks, marks)
 	}
-	return t
+	return t, slots
+}
+
+// column reads a type's values. Unless there are too many bytes to allocate on
+// trust, they are placed as a table would place them, for the sake of the cache.
+func (d *imageDecoder) column(typ *Type, rows, number int) unsafe.Pointer {
+	switch {
+	case d.Err() != nil:
+		return nil
+	case typ.Codec().Empty():
+		if d.Fail(typ.Codec().Storable()); typ.size == 0 {
+			return nil
+		}
+		return typ.allocColumn(rows, number) // all of it is transient
+	case typ.size == 0 || typ.size > codec.MaxAdvance/uintptr(rows):
+		return d.Array(typ.Codec(), rows)
+	}
+	values := typ.allocColumn(rows, number)
+	d.Values(typ.Codec(), values, rows)
+	return values
 }

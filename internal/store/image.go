@@ -23,7 +23,7 @@ type Image struct {
 }
 
 type shardImage struct {
-	slots  *shard.Shard
+	slots  *Shard // without tables; a store that lacks the shard adopts it
 	tables []tableImage
 }
 
@@ -40,9 +40,9 @@ func (t *Type) Codec() *codec.Codec {
 	return t.codec
 }
 
-// UsedTypes returns the types that some table has, by ID, and whether each has
-// any values. Nothing may change beside it.
-func (s *Store) UsedTypes() (types []*Type, hasValues map[*Type]bool) {
+// UsedTypes has an entry for each type that some table has, which says whether
+// it has any values. Nothing may change beside it.
+func (s *Store) UsedTypes() (hasValues map[*Type]bool) {
 	hasValues = map[*Type]bool{}
 	for _, sh := range s.Shards() {
 		for _, t := range sh.Tables() {
@@ -51,22 +51,18 @@ func (s *Store) UsedTypes() (types []*Type, hasValues map[*Type]bool) {
 			}
 		}
 	}
-	return slices.DeleteFunc(slices.Clone(s.Types()), func(t *Type) bool {
-		_, used := hasValues[t]
-		return !used
-	}), hasValues
+	return hasValues
 }
 
-// Image returns a deep copy of the store's contents. Nothing may change beside
-// it; nor until the image is installed, unless it is detached.
-func (s *Store) Image(detached bool) (*Image, error) {
+// Image returns a deep copy of the store's contents. Nothing may change beside it.
+func (s *Store) Image() (*Image, error) {
 	shards := s.Shards()
 	img := &Image{clock: s.Clock, types: s.Types(), shards: make([]shardImage, len(shards))}
 	for _, t := range img.types {
 		img.tracked = append(img.tracked, t.Tracked())
 	}
 	errs := make([]error, len(shards))
-	eachShard(len(shards), func(n int) { img.shards[n], errs[n] = shards[n].image(detached) })
+	eachShard(len(shards), func(n int) { img.shards[n], errs[n] = shards[n].image() })
 	for _, err := range errs {
 		if err != nil {
 			return nil, err
@@ -75,7 +71,8 @@ func (s *Store) Image(detached bool) (*Image, error) {
 	return img, nil
 }
 
-// eachShard calls f for the numbers below n, on all cores.
+// eachShard calls f for the numbers below n, on all cores. A panic in f, which
+// may come from a marshalling method, reaches the caller.
 func eachShard(n int, f func(int)) {
 	if n == 1 {
 		f(0)
@@ -83,8 +80,10 @@ func eachShard(n int, f func(int)) {
 	}
 	var group errgroup.Group
 	workers := min(n, runtime.GOMAXPROCS(0))
+	panics := make([]any, workers)
 	for first := range workers {
 		group.Go(func() error {
+			defer func() { panics[first] = recover() }()
 			for i := first; i < n; i += workers {
 				f(i)
 			}
@@ -92,14 +91,16 @@ func eachShard(n int, f func(int)) {
 		})
 	}
 	_ = group.Wait() // f cannot fail
+	for _, cause := range panics {
+		if cause != nil {
+			panic(cause)
+		}
+	}
 }
 
-func (sh *Shard) image(detached bool) (shardImage, error) {
-	img := shardImage{slots: &sh.Shard}
-	if detached {
-		img.slots = new(shard.Shard)
-		img.slots.Assign(&sh.Shard)
-	}
+func (sh *Shard) image() (shardImage, error) {
+	img := shardImage{slots: newShard(sh.Number)}
+	img.slots.Shard = sh.Shard
 	for _, t := range sh.Tables() {
 		table := tableImage{entities: slices.Clip(slices.Clone(t.Entities))}
 		for _, typ := range t.Archetype.Types {
@@ -127,6 +128,17 @@ func (img *Image) Alive(e entity.ID) bool {
 	return n < uint(len(img.shards)) && img.shards[n].slots.Alive(e)
 }
 
+// Len returns the number of live entities.
+func (img *Image) Len() (n int64) {
+	for _, sh := range img.shards {
+		n += int64(sh.slots.Len())
+	}
+	return n
+}
+
+// Slots returns the number of slots in the image's shards.
+func (img *Image) Slots() uint64 { return uint64(len(img.shards)) * shard.Size }
+
 // Install replaces the store's contents with the image's. Nothing may use the
 // store meanwhile but Alive, Len and the registration of types.
 func (s *Store) Install(img *Image) {
@@ -140,7 +152,7 @@ func (s *Store) Install(img *Image) {
 	for _, t := range s.Types() {
 		t.views = nil
 	}
-	s.Grow(len(img.shards) - 1)
+	s.grow(len(img.shards)-1, func(n int) *Shard { return img.shards[n].slots })
 	shards := s.Shards()
 	eachShard(len(shards), func(n int) {
 		if n < len(img.shards) {
@@ -149,9 +161,7 @@ func (s *Store) Install(img *Image) {
 		}
 		// A shard cannot go while Alive may be reading it, but one that was
 		// never used behaves exactly like one that does not exist.
-		unused := new(shard.Shard)
-		unused.Init(n)
-		shards[n].install(shardImage{slots: unused}, types)
+		shards[n].install(shardImage{slots: newShard(n)}, types)
 	})
 	s.Layout.Inc()
 }
@@ -160,7 +170,9 @@ func (sh *Shard) install(img shardImage, known []*Type) {
 	sh.Lock()
 	defer sh.Unlock()
 	sh.reset()
-	sh.Assign(img.slots)
+	if sh != img.slots {
+		sh.Assign(&img.slots.Shard)
+	}
 	sh.setOpen(true)
 	for _, from := range img.tables {
 		types := make([]*Type, len(from.types))

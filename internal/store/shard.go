@@ -37,8 +37,9 @@ type Shard struct {
 	shard.Shard
 }
 
-func newShard(s *Store, number int, open *atomic.Uint64) *Shard {
-	sh := &Shard{Number: number, store: s, open: open}
+// newShard returns an empty shard that is in no store yet.
+func newShard(number int) *Shard {
+	sh := &Shard{Number: number}
 	sh.reset()
 	sh.Init(number)
 	return sh

@@ -71,9 +71,13 @@ func (s *Store) ShardOf(e entity.ID) *Shard {
 
 // Grow adds shards until the one with this number exists.
 func (s *Store) Grow(number int) {
-	if number < len(s.Shards()) {
-		return
+	if number >= len(s.Shards()) {
+		s.grow(number, newShard)
 	}
+}
+
+// grow is Grow with shards from the given source.
+func (s *Store) grow(number int, source func(number int) *Shard) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	d := *s.directory.Load()
@@ -81,7 +85,8 @@ func (s *Store) Grow(number int) {
 		if n%64 == 0 {
 			d.open = append(d.open, new(atomic.Uint64))
 		}
-		sh := newShard(s, n, d.open[n/64])
+		sh := source(n)
+		sh.store, sh.open = s, d.open[n/64]
 		d.shards, d.slots = append(d.shards, sh), append(d.slots, &sh.Shard)
 	}
 	added := d.shards[len(s.Shards()):]
