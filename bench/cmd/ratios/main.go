@@ -49,7 +49,7 @@ func run(args []string, out io.Writer) error {
 		return fmt.Errorf("-plot %s: the name must end in .png or .svg", *file)
 	}
 	cores := runtime.GOMAXPROCS(0)
-	rows := slices.Concat(baselineRows(cores), speedupRows(cores, *huge), costRows(cores))
+	rows := slices.Concat(baselineRows(cores), speedupRows(cores, *huge), costRows(cores), checkpointRows())
 	rows = slices.DeleteFunc(rows, func(r row) bool { return !pattern.MatchString(r.name) })
 	if len(rows) == 0 {
 		return errors.New("-only matches no row; names look like plain/ref/n=16k/workers=1, and wolfsheep needs -huge")

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 
@@ -129,4 +130,27 @@ func costRows(cores int) (rows []row) {
 		heading: "Bytes per entity beyond its components, once steady; one sample", name: rowName("bytes/churn", work.Large, cores),
 		measure: func(int) (figure, error) { return overhead(work.Large, cores) },
 	})
+}
+
+func checkpointRows() (rows []row) {
+	all := work.Checkpoints()
+	name := func(prefix string, c work.Checkpoint) string {
+		return fmt.Sprintf("%s/%s/n=%s", prefix, c.Name, work.SizeName(work.Large))
+	}
+	for _, c := range all {
+		rows = append(rows, ratio("Checkpoints in memory: the time over that to allocate and copy the components and handles",
+			name("checkpoint", c), func() (a, b *work.Trial) { return c.Shoal(work.Large), c.Plain(work.Large) }))
+	}
+	for _, c := range all {
+		rows = append(rows, row{
+			heading: "Bytes that a checkpoint call allocates per entity; one sample", name: name("checkpoint-bytes", c),
+			measure: func(int) (figure, error) {
+				t := c.Shoal(work.Large)
+				warmErr := t.Warm()
+				_, bytes, err := t.Allocs(1)
+				return figure{value: float64(bytes) / work.Large}, errors.Join(warmErr, err, t.Check())
+			},
+		})
+	}
+	return rows
 }
