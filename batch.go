@@ -77,51 +77,47 @@ func (q *Query) changeAll(c Commands, change command, anyOf []*store.Type) {
 		record(w.pending.recorders[0])
 		return
 	}
+	w.setMode(busy)
+	defer w.restMode()
 	defer w.conclude(&w.pending)
-	for _, sh := range w.store.Shards() {
-		w.changeShard(sh, change, func(t *store.Table) bool { return wanted(t) && q.selection.matches(t.Archetype) })
+	// Choose first: the rows that entities are about to move into must not count.
+	chosen := make([]span, 0, 64)
+	for _, t := range q.tables() {
+		if wanted(t) {
+			chosen = append(chosen, span{table: t, to: len(t.Entities)})
+		}
+	}
+	for _, rows := range chosen {
+		w.changeTable(rows.table, rows.to, change)
 	}
 }
 
-// changeShard needs w.mu, on an idle world.
-func (w *World) changeShard(sh *store.Shard, change command, wanted func(*store.Table) bool) {
+// changeTable makes one change to the entities that a table had when the batch
+// began, which are its first rows. It needs a world that is left alone.
+func (w *World) changeTable(t *store.Table, rows int, change command) {
+	sh := t.Shard()
 	sh.Lock()
 	defer sh.Unlock()
-	// Choose first: a table that entities are about to enter must not count.
-	type choice struct {
-		table *store.Table
-		rows  int
-	}
-	chosen := make([]choice, 0, 16)
-	for _, t := range sh.Tables() {
-		if wanted(t) {
-			chosen = append(chosen, choice{t, len(t.Entities)})
-		}
-	}
-	if w.mode.Load() != direct || change.action.op() == opDespawn && sh.HasTies() {
+	if len(w.observers) > 0 || change.action.op() == opDespawn && sh.HasTies() {
 		r := w.pending.recorders[0]
-		var run []command
-		for _, c := range chosen {
-			for _, change.entity = range c.table.Entities {
-				change.call, r.calls = r.calls, r.calls+1
-				run = append(run, change)
-			}
+		run := make([]command, rows)
+		for i, e := range t.Entities[:rows] {
+			r.calls++
+			run[i] = command{e, change.value, change.action, r.calls}
 		}
 		w.dismiss(r.apply(w, sh, 0, run))
 		return
 	}
-	for _, c := range chosen {
-		switch change.action.op() {
-		case opSet:
-			sh.SetAll(c.table, change.action.kind(), change.value)
-		case opRemove:
-			sh.RemoveAll(c.table, change.action.kind())
-		default:
-			sh.DespawnAll(c.table)
-			w.dismiss(c.rows)
-		}
-		sh.Changes += int64(c.rows)
+	switch change.action.op() {
+	case opSet:
+		sh.SetAll(t, change.action.kind(), change.value)
+	case opRemove:
+		sh.RemoveAll(t, change.action.kind())
+	default:
+		sh.DespawnAll(t)
+		w.dismiss(rows)
 	}
+	sh.Changes += int64(rows)
 }
 
 func spawnAll[T any](w *World, c Commands, kind *store.Kind, values []T, handles []Entity) {

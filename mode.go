@@ -26,6 +26,7 @@ func (w *World) setMode(mode int32) {
 	old := w.mode.Swap(mode)
 	if (old == refused) != (mode == refused) {
 		w.refusing = mode == refused
+		w.store.Ticking.Store(w.refusing)
 	}
 	if old != mode && (old == direct || mode >= busy) {
 		for _, sh := range w.store.Shards() {

@@ -109,19 +109,29 @@ type selection struct {
 	tables []*store.Table
 }
 
-// refresh returns the matching tables in the order of iteration: by shard, and
-// then as the shard made them. No table may be made beside it. A slice that it
-// returned is never changed.
+// refresh returns the matching tables in the order of iteration: archetype by
+// archetype, as they first appear in the shards, and for each by shard. No table
+// may be made beside it. A slice that it returned is never changed.
 func (s *selection) refresh(st *store.Store) []*store.Table {
-	if layout := st.Layout.Load(); layout != s.layout {
-		s.layout, s.tables = layout, make([]*store.Table, 0, len(s.tables)+1)
-		for _, sh := range st.Shards() {
-			for _, t := range sh.Tables() {
-				if s.matches(t.Archetype) {
-					s.tables = append(s.tables, t)
-				}
+	layout := st.Layout.Load()
+	if layout == s.layout {
+		return s.tables
+	}
+	var groups [][]*store.Table
+	groupOf := map[*store.Archetype]int{}
+	for _, sh := range st.Shards() {
+		for _, t := range sh.Tables() {
+			if !s.matches(t.Archetype) {
+				continue
 			}
+			i, seen := groupOf[t.Archetype]
+			if !seen {
+				i, groups = len(groups), append(groups, nil)
+				groupOf[t.Archetype] = i
+			}
+			groups[i] = append(groups[i], t)
 		}
 	}
+	s.layout, s.tables = layout, slices.Concat(groups...)
 	return s.tables
 }

@@ -6,15 +6,16 @@ import (
 	"sync"
 )
 
-// Archetype is a set of component types. It is immutable.
+// Archetype is a set of component types. Its exported fields are immutable.
 type Archetype struct {
 	// Types are in the order of their IDs.
 	Types []*Type
 	// Mask has bit i%8 of byte i/8 set for the type with ID i.
 	Mask string
 
-	once sync.Once // guards kind
-	kind *Kind
+	slabs slabs
+	once  sync.Once // guards kind
+	kind  *Kind
 }
 
 // Has reports whether the archetype holds t.

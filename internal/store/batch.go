@@ -80,6 +80,8 @@ func (sh *Shard) moveAll(from *Table, g *edge) (first int) {
 	if first = len(to.Entities); first == 0 && cap(to.Entities) == cap(from.Entities) {
 		// Trading arrays with an empty table saves copying them.
 		from.Entities, to.Entities = to.Entities, from.Entities
+		from.carved = from.carved || to.carved
+		to.carved = from.carved
 		for _, k := range g.kept {
 			k.from.base, k.to.base = k.to.base, k.from.base
 			sh.store.publish(k.from.typ, from, k.from.base)

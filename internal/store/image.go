@@ -153,6 +153,7 @@ func (s *Store) Install(img *Image) {
 		t.views = nil
 	}
 	s.grow(len(img.shards)-1, func(n int) *Shard { return img.shards[n].slots })
+	s.dropSlabs()
 	shards := s.Shards()
 	eachShard(len(shards), func(n int) {
 		if n < len(img.shards) {

@@ -10,11 +10,12 @@ import (
 func (s *Store) Shrink() {
 	for _, sh := range s.Shards() {
 		for _, t := range sh.Tables() {
-			if fit := capacityFor(len(t.Entities)); fit < cap(t.Entities) {
-				t.resize(fit)
+			if fit := capacityFor(len(t.Entities)); fit < cap(t.Entities) || t.carved {
+				t.resize(min(fit, cap(t.Entities)), false)
 			}
 		}
 	}
+	s.dropSlabs()
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, k := range s.kinds {

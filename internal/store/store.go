@@ -21,6 +21,8 @@ type Store struct {
 	Layout    atomic.Uint64
 	directory atomic.Pointer[directory]
 	kindList  atomic.Pointer[[]*Kind] // kinds, for readers without the mutex
+	// Ticking is set by the owner while shards may be changed in any order.
+	Ticking atomic.Bool
 	// Clock is what changes are marked with. The owner advances it while nothing changes.
 	Clock uint64
 

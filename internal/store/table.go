@@ -16,6 +16,7 @@ type Table struct {
 	columns  []column // for the types that take storage
 	place    uint32   // of row 0
 	pointers bool     // in any column
+	carved   bool     // its columns may lie in slabs
 	// Archetype is immutable.
 	Archetype *Archetype
 	shard     *Shard
@@ -105,23 +106,40 @@ func (t *Table) push(e entity.ID) int {
 
 // reserve makes room for n more rows.
 func (t *Table) reserve(n int) {
-	if need := len(t.Entities) + n; need > cap(t.Entities) {
-		t.resize(capacityFor(need))
+	need := len(t.Entities) + n
+	if need <= cap(t.Entities) {
+		return
 	}
+	if cap(t.Entities) == 0 {
+		if guess := t.Archetype.slabs.guess(t); guess >= need {
+			t.resize(guess, true)
+			return
+		}
+	}
+	t.resize(capacityFor(need), false)
 }
 
-func (t *Table) resize(capacity int) {
-	t.Entities = append(make([]entity.ID, 0, capacity), t.Entities...)
+func (t *Table) resize(capacity int, carve bool) {
+	t.Entities, t.carved = append(make([]entity.ID, 0, capacity), t.Entities...), carve
 	for i := range t.columns {
-		c := &t.columns[i]
+		c, number := &t.columns[i], t.number()*len(t.columns)+i
 		old := c.base
-		if c.base = nil; capacity > 0 {
-			c.base = c.typ.allocColumn(capacity, t.number()*len(t.columns)+i)
-			c.typ.copy(c.base, old, len(t.Entities))
+		switch {
+		case capacity == 0:
+			c.base = nil
+		case carve:
+			c.base = t.Archetype.slabs.carve(c.typ, capacity, number)
+		default:
+			c.base = c.typ.allocColumn(capacity, number)
 		}
+		c.typ.copy(c.base, old, len(t.Entities))
+		c.typ.forget(old, len(t.Entities)) // its slab may live on
 		t.shard.store.publish(c.typ, t, c.base)
 	}
 }
+
+// Shard returns the table's shard.
+func (t *Table) Shard() *Shard { return t.shard }
 
 // drop removes a row by moving the last one into it.
 func (t *Table) drop(row int) {
