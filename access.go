@@ -67,25 +67,25 @@ func (sys *System) termFor(typ *store.Type) term {
 	return plainTerm(sys.world, typ)
 }
 
-// Finder lets a system's tasks read T on any entity. It is an immutable value,
+// LookupReader lets a system's tasks read T on any entity. It is an immutable value,
 // for the body of the system that asked for it.
-type Finder[T any] struct{ typ *store.Type }
+type LookupReader[T any] struct{ typ *store.Type }
 
 // Lookup declares that the system reads T on any entity. A system cannot also
 // [Write] T, since its tasks would race with each other.
-func Lookup[T any](sys *System) Finder[T] {
+func Lookup[T any](sys *System) LookupReader[T] {
 	typ := NewComponent[T](sys.world).typ
 	sys.mustSetUp()
 	sys.lookups, sys.reads = append(sys.lookups, typ), append(sys.reads, componentKey(typ))
-	return Finder[T]{typ}
+	return LookupReader[T]{typ}
 }
 
 // Get returns a copy of e's value, and whether it has one.
-func (f Finder[T]) Get(e Entity) (T, bool) { return load(f.Ref(e)) }
+func (r LookupReader[T]) Get(e Entity) (T, bool) { return load(r.Ref(e)) }
 
 // Ref returns a pointer to e's value, or nil if it has none. Do not write
 // through it, or keep it past the task.
-func (f Finder[T]) Ref(e Entity) *T { return store.Ref[T](f.typ, e) }
+func (r LookupReader[T]) Ref(e Entity) *T { return store.Ref[T](r.typ, e) }
 
 func (sys *System) readHolding(h *holding) {
 	sys.mustSetUp()

@@ -152,16 +152,16 @@ func (b *noticeboard) watcher(t *testing.T, w *shoal.World) func() {
 // A stresser changes entities of its own, and so knows what they must hold in
 // the end. It belongs to one goroutine.
 type stresser struct {
-	t      *testing.T
-	w      *shoal.World
-	kinds  []*testKind
-	rng    *rand.Rand
-	board  *noticeboard
-	all    *shoal.Query // shared
-	locks  bool         // any stresser may lock, so changes may be deferred
-	want   map[shoal.Entity]contents
-	mine   []shoal.Entity
-	issued []shoal.Entity
+	t              *testing.T
+	w              *shoal.World
+	kinds          []*testKind
+	rng            *rand.Rand
+	board          *noticeboard
+	all            *shoal.Query // shared
+	locks          bool         // any stresser may lock, so changes may be deferred
+	want           map[shoal.Entity]contents
+	mine           []shoal.Entity
+	issued         []shoal.Entity
 	liked, parents map[shoal.Entity]shoal.Entity // targets, which may have died since
 }
 

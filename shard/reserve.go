@@ -84,7 +84,7 @@ func (c *Cursor) Next() (entity.ID, bool) {
 func (c *Cursor) advance() bool {
 	for c.free == 0 {
 		c.word++
-		for n := c.word / words; n < len(c.shards) && c.shards[n].Full(); n++ {
+		for n := c.word / words; n < len(c.shards) && c.shards[n].Free() == 0; n++ {
 			c.word = (n + 1) * words
 		}
 		if c.word >= allWords {

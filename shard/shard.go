@@ -74,9 +74,6 @@ func (s *Shard) Move(e entity.ID, place uint32) { s.slots[e.Index()%Size].place 
 // Len returns the number of live entities.
 func (s *Shard) Len() int { return int(s.live) }
 
-// Full reports whether no slot is free.
-func (s *Shard) Full() bool { return s.free == 0 }
-
 // Free returns the number of free slots.
 func (s *Shard) Free() int { return int(s.free) }
 

@@ -17,7 +17,7 @@ func newShard(number int) *shard.Shard {
 }
 
 func fill(s *shard.Shard) (all []entity.ID) {
-	for !s.Full() {
+	for s.Free() > 0 {
 		e := s.Next()
 		s.Occupy(e, 1)
 		all = append(all, e)

@@ -24,8 +24,8 @@ func (p Params) sky() shoal.Box {
 	return shoal.Box{Size: shoal.Vec{X: p.Width, Y: p.Height}, Wrap: true}
 }
 
-// Define adds the model's systems: birds show themselves, and then steer and fly.
-func Define(w *shoal.World, s *shoal.Schedule, p Params) {
+// define adds the model's systems: birds show themselves, and then steer and fly.
+func define(w *shoal.World, s *shoal.Schedule, p Params) {
 	sky := p.sky()
 	flock := shoal.NewNeighbours[shoal.Vec](w, "flock", sky, p.Sight)
 
@@ -69,8 +69,8 @@ func steer(velocity shoal.Vec, others []shoal.Neighbour[shoal.Vec]) shoal.Vec {
 	return velocity
 }
 
-// Populate scatters the birds, with random headings.
-func Populate(w *shoal.World, p Params) error {
+// populate scatters the birds, with random headings.
+func populate(w *shoal.World, p Params) error {
 	birds, rng := shoal.NewComponent[Bird](w), w.Rand("populate")
 	for range p.Birds {
 		at := shoal.Vec{X: rng.Float64() * p.Width, Y: rng.Float64() * p.Height}

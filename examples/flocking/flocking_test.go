@@ -15,8 +15,8 @@ func start(t *testing.T, p flocking.Params, seed uint64, options ...shoal.Schedu
 	t.Helper()
 	w := shoal.NewWorld(shoal.Seed(seed))
 	s := shoal.NewSchedule(w, options...)
-	flocking.Define(w, s, p)
-	require.NoError(t, flocking.Populate(w, p))
+	flocking.Model.Define(w, s, p)
+	require.NoError(t, flocking.Model.Populate(w, p))
 	return w, s
 }
 

@@ -25,7 +25,7 @@ var sizes = map[string]Params{
 var Model = runner.Model[Params]{
 	Name: "flocking", About: "birds steer by those they see, on a torus",
 	Ticks: 100, Defaults: sizes["large"], Sizes: sizes,
-	Define: Define, Populate: Populate, Metrics: metrics, Draw: draw,
+	Define: define, Populate: populate, Metrics: metrics, Draw: draw,
 }
 
 func metrics(w *shoal.World, _ Params) map[string]float64 {

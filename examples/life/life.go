@@ -12,8 +12,8 @@ import (
 	"github.com/shoal-ecs/shoal"
 )
 
-// Define adds the model's systems: cells show where they are, then die or breed.
-func Define(w *shoal.World, s *shoal.Schedule, _ Params) {
+// define adds the model's systems: cells show where they are, then die or breed.
+func define(w *shoal.World, s *shoal.Schedule, _ Params) {
 	// Points may stray outside the box, so it bounds nothing. A radius of 2.9
 	// reaches the corners of a 5×5 square, and no further cell.
 	plane := shoal.NewNeighbours[struct{}](w, "plane", shoal.Box{Size: shoal.Vec{X: 1 << 30, Y: 1 << 30}}, 2.9)

@@ -16,7 +16,7 @@ import (
 func start(options ...shoal.ScheduleOption) (*shoal.World, *shoal.Schedule) {
 	w := shoal.NewWorld()
 	s := shoal.NewSchedule(w, options...)
-	life.Define(w, s, life.Params{})
+	life.Model.Define(w, s, life.Params{})
 	return w, s
 }
 
@@ -42,7 +42,7 @@ func TestRPentominoSettlesAt116Cells(t *testing.T) {
 	digests := map[uint64]bool{}
 	for _, workers := range []int{1, 2, 3, 8} {
 		w, s := start(shoal.Workers(workers))
-		require.NoError(t, life.Populate(w, life.Params{}))
+		require.NoError(t, life.Model.Populate(w, life.Params{}))
 		require.NoError(t, s.Run(t.Context(), life.Model.Ticks))
 		assert.EqualValues(t, 1103, w.Tick())
 		assert.Equal(t, map[string]float64{"population": 116}, life.Model.Metrics(w, life.Params{}))
@@ -90,7 +90,7 @@ func TestFarApartBlinkersFromAFile(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "far.rle")
 	require.NoError(t, os.WriteFile(path, []byte("x = 0, y = 0\n3o999999990$999999990b3o!"), 0o600))
 	w, s := start()
-	require.NoError(t, life.Populate(w, life.Params{Pattern: path}))
+	require.NoError(t, life.Model.Populate(w, life.Params{Pattern: path}))
 	first := liveCells(w)
 	require.Len(t, first, 6)
 	require.NoError(t, s.Run(t.Context(), 1))

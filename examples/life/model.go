@@ -16,11 +16,11 @@ type Params struct {
 // Model describes the model to the runner.
 var Model = runner.Model[Params]{
 	Name: "life", About: "Conway's Game of Life, on an unbounded plane", Ticks: 1103,
-	Define: Define, Populate: Populate, Metrics: metrics, Draw: draw,
+	Define: define, Populate: populate, Metrics: metrics, Draw: draw,
 }
 
-// Populate spawns the pattern's live cells, centred on the origin.
-func Populate(w *shoal.World, p Params) error {
+// populate spawns the pattern's live cells, centred on the origin.
+func populate(w *shoal.World, p Params) error {
 	cells, err := pattern.Parse([]byte(".OO\nOO.\n.O."))
 	if p.Pattern != "" {
 		cells, err = pattern.Load(p.Pattern)

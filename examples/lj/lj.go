@@ -26,20 +26,20 @@ type Motion struct {
 	Drift shoal.Vec
 }
 
-// Number is an atom's place in the table of positions.
-type Number int32
+// serial is an atom's place in the table of positions.
+type serial int32
 
-// Nearby lists the atoms that may be within the cutoff.
-type Nearby []Number
+// roster lists the atoms that may be within the cutoff.
+type roster []serial
 
 // Potential is an atom's half of the energy of its pairs.
 type Potential float64
 
-// Atom is the bundle for an atom.
-type Atom struct {
+// atom is the bundle for an atom.
+type atom struct {
 	Motion
-	Number
-	Nearby
+	serial
+	roster
 	Potential
 }
 
@@ -53,11 +53,11 @@ func (p Params) box() shoal.Box {
 	return shoal.Box{Size: shoal.Vec{X: side, Y: side, Z: side}, Wrap: true}
 }
 
-// Define adds the model's systems: atoms move, renew their lists if need be, and feel forces.
-func Define(w *shoal.World, s *shoal.Schedule, p Params) {
+// define adds the model's systems: atoms move, renew their lists if need be, and feel forces.
+func define(w *shoal.World, s *shoal.Schedule, p Params) {
 	box := p.box()
 	positions := shoal.NewGrid[shoal.Vec](w, "positions", shoal.Lattice{Width: p.atoms(), Height: 1})
-	space := shoal.NewNeighbours[Number](w, "atoms", box, cutoff+skin)
+	space := shoal.NewNeighbours[serial](w, "atoms", box, cutoff+skin)
 	drift := shoal.NewReduction(w, "largest squared drift", 0, math.Max)
 	whenListsAreStale := func(sys *shoal.System) {
 		squared := drift.Read(sys)
@@ -65,7 +65,7 @@ func Define(w *shoal.World, s *shoal.Schedule, p Params) {
 	}
 
 	s.Add("move", func(sys *shoal.System) {
-		motion, number := shoal.Write[Motion](sys), shoal.Read[Number](sys)
+		motion, number := shoal.Write[Motion](sys), shoal.Read[serial](sys)
 		table, drifts := positions.Write(sys), drift.Write(sys)
 		sys.Each(func(t *shoal.Task) error {
 			motions, largest := motion.In(t), drifts.In(t)
@@ -81,7 +81,7 @@ func Define(w *shoal.World, s *shoal.Schedule, p Params) {
 		})
 	})
 	s.Add("sort", func(sys *shoal.System) {
-		motion, number, points := shoal.Write[Motion](sys), shoal.Read[Number](sys), space.Write(sys)
+		motion, number, points := shoal.Write[Motion](sys), shoal.Read[serial](sys), space.Write(sys)
 		whenListsAreStale(sys)
 		sys.Each(func(t *shoal.Task) error {
 			m, n := motion.In(t), number.In(t)
@@ -93,7 +93,7 @@ func Define(w *shoal.World, s *shoal.Schedule, p Params) {
 		})
 	})
 	s.Add("list", func(sys *shoal.System) {
-		motion, nearby, points := shoal.Read[Motion](sys), shoal.Write[Nearby](sys), space.Read(sys)
+		motion, nearby, points := shoal.Read[Motion](sys), shoal.Write[roster](sys), space.Read(sys)
 		whenListsAreStale(sys)
 		sys.ChunkSize(256)
 		sys.Each(func(t *shoal.Task) error {
@@ -110,7 +110,7 @@ func Define(w *shoal.World, s *shoal.Schedule, p Params) {
 	})
 	s.Add("push", func(sys *shoal.System) {
 		motion, potential := shoal.Write[Motion](sys), shoal.Write[Potential](sys)
-		nearby, table := shoal.Read[Nearby](sys), positions.Read(sys)
+		nearby, table := shoal.Read[roster](sys), positions.Read(sys)
 		sys.ChunkSize(256)
 		sys.Each(func(t *shoal.Task) error {
 			motions, energy, all := motion.In(t), potential.In(t), table.Cells()
@@ -134,7 +134,7 @@ type pair struct {
 
 // measure fills in a pair for each of the others. It is apart from interact
 // because the processor overlaps more rounds of two short loops than of one long one.
-func measure(pairs []pair, at shoal.Vec, others Nearby, positions []shoal.Vec, side float64) []pair {
+func measure(pairs []pair, at shoal.Vec, others roster, positions []shoal.Vec, side float64) []pair {
 	pairs, halfSquared := pairs[:len(others)], side*side/4
 	for i, n := range others {
 		d := at.Sub(positions[n])
@@ -167,25 +167,25 @@ func interact(pairs []pair) (force shoal.Vec, _ Potential) {
 // shortest is [shoal.Box.Offset] along one axis, small enough to inline in the inner loop.
 func shortest(d, side float64) float64 { return d - side*float64(int(2*d/side)) }
 
-// Populate builds the crystal, and gives it random velocities with no net momentum.
-func Populate(w *shoal.World, p Params) error {
+// populate builds the crystal, and gives it random velocities with no net momentum.
+func populate(w *shoal.World, p Params) error {
 	side := p.box().Size.X
 	if side < 2*cutoff {
 		return fmt.Errorf("%d cells make a box of %.2f, less than twice the cutoff of %v; give at least 3", p.Cells, side, cutoff)
 	}
 	var sites []shoal.Vec
-	var others Nearby
+	var others roster
 	for c := range p.Cells * p.Cells * p.Cells {
 		corner := shoal.Vec{X: float64(c % p.Cells), Y: float64(c / p.Cells % p.Cells), Z: float64(c / p.Cells / p.Cells)}
 		for _, basis := range []shoal.Vec{{}, {X: 0.5, Y: 0.5}, {X: 0.5, Z: 0.5}, {Y: 0.5, Z: 0.5}} {
-			others, sites = append(others, Number(len(sites))), append(sites, corner.Add(basis).Scale(spacing()))
+			others, sites = append(others, serial(len(sites))), append(sites, corner.Add(basis).Scale(spacing()))
 		}
 	}
 	// In a perfect crystal the forces cancel, and every atom has the energy of the first.
 	_, energy := interact(measure(make([]pair, len(sites)), sites[0], others[1:], sites, side))
-	atoms, rng := shoal.NewBundle[Atom](w), w.Rand("populate")
+	atoms, rng := shoal.NewBundle[atom](w), w.Rand("populate")
 	for i, v := range velocities(len(sites), &rng) {
-		atoms.Spawn(w, Atom{Motion{At: sites[i], Velocity: v}, Number(i), make(Nearby, 0, room), energy})
+		atoms.Spawn(w, atom{Motion{At: sites[i], Velocity: v}, serial(i), make(roster, 0, room), energy})
 	}
 	return nil
 }

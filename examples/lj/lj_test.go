@@ -15,8 +15,8 @@ func start(t *testing.T, p lj.Params, seed uint64, options ...shoal.ScheduleOpti
 	t.Helper()
 	w := shoal.NewWorld(shoal.Seed(seed))
 	s := shoal.NewSchedule(w, options...)
-	lj.Define(w, s, p)
-	require.NoError(t, lj.Populate(w, p))
+	lj.Model.Define(w, s, p)
+	require.NoError(t, lj.Model.Populate(w, p))
 	return w, s
 }
 
@@ -97,5 +97,5 @@ func fromAllOthers(atoms []lj.Motion, i int, side float64) (force shoal.Vec, ene
 }
 
 func TestABoxTooSmallForTheCutoffIsRefused(t *testing.T) {
-	assert.ErrorContains(t, lj.Populate(shoal.NewWorld(), lj.Params{Cells: 2}), "give at least 3")
+	assert.ErrorContains(t, lj.Model.Populate(shoal.NewWorld(), lj.Params{Cells: 2}), "give at least 3")
 }

@@ -14,7 +14,7 @@ type Params struct {
 var Model = runner.Model[Params]{
 	Name: "lj", About: "a Lennard-Jones crystal melts, in a periodic box",
 	Ticks: 100, Defaults: Params{Cells: 20},
-	Define: Define, Populate: Populate, Metrics: metrics,
+	Define: define, Populate: populate, Metrics: metrics,
 }
 
 func metrics(w *shoal.World, _ Params) map[string]float64 {

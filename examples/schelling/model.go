@@ -26,7 +26,7 @@ var sizes = map[string]Params{
 var Model = runner.Model[Params]{
 	Name: "schelling", About: "agents of two groups move until they live among their own",
 	Ticks: 20, Defaults: sizes["large"], Sizes: sizes,
-	Define: Define, Populate: Populate, Metrics: metrics, Draw: draw,
+	Define: define, Populate: populate, Metrics: metrics, Draw: draw,
 }
 
 func metrics(w *shoal.World, _ Params) map[string]float64 {

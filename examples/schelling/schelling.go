@@ -36,9 +36,9 @@ func town(w *shoal.World, p Params) shoal.Grid[Group] {
 	return shoal.NewGrid[Group](w, "town", shoal.Lattice{Width: p.Width, Height: p.Height})
 }
 
-// Define adds the model's systems: unhappy agents claim vacant cells, the
+// define adds the model's systems: unhappy agents claim vacant cells, the
 // winners move, and all look at their new neighbours.
-func Define(w *shoal.World, s *shoal.Schedule, p Params) {
+func define(w *shoal.World, s *shoal.Schedule, p Params) {
 	homes := town(w, p)
 	// These hold cells by their index, which takes a quarter of the memory.
 	vacancies, bids := shoal.NewCollection[int32](w, "vacancies"), shoal.NewClaims[int32](w, "bids")
@@ -111,8 +111,8 @@ func (p Params) happy(groups []Group, at shoal.Cell) Happy {
 	return alike >= p.Threshold
 }
 
-// Populate gives each agent a random cell of its own. The groups take turns.
-func Populate(w *shoal.World, p Params) error {
+// populate gives each agent a random cell of its own. The groups take turns.
+func populate(w *shoal.World, p Params) error {
 	homes, rng := town(w, p), w.Rand("populate")
 	if p.Agents > homes.Len() {
 		return fmt.Errorf("%d agents do not fit in %d×%d cells; give at most %d, or a larger grid",

@@ -16,8 +16,8 @@ func start(t *testing.T, p schelling.Params, seed uint64, options ...shoal.Sched
 	t.Helper()
 	w := shoal.NewWorld(shoal.Seed(seed))
 	s := shoal.NewSchedule(w, options...)
-	schelling.Define(w, s, p)
-	require.NoError(t, schelling.Populate(w, p))
+	schelling.Model.Define(w, s, p)
+	require.NoError(t, schelling.Model.Populate(w, p))
 	return w, s
 }
 
@@ -152,6 +152,6 @@ func TestMeansAgreeWithThePlainModel(t *testing.T) {
 }
 
 func TestMoreAgentsThanCellsAreRefused(t *testing.T) {
-	err := schelling.Populate(shoal.NewWorld(), schelling.Params{Width: 3, Height: 3, Agents: 10})
+	err := schelling.Model.Populate(shoal.NewWorld(), schelling.Params{Width: 3, Height: 3, Agents: 10})
 	assert.ErrorContains(t, err, "10 agents do not fit in 3×3 cells")
 }

@@ -28,7 +28,7 @@ var sizes = map[string]Params{
 var Model = runner.Model[Params]{
 	Name: "wolfsheep", About: "sheep graze and wolves eat sheep, on a grid with walls",
 	Ticks: 100, Defaults: sizes["large"], Sizes: sizes,
-	Define: Define, Populate: Populate, Metrics: metrics, Draw: draw,
+	Define: define, Populate: populate, Metrics: metrics, Draw: draw,
 }
 
 func metrics(w *shoal.World, p Params) map[string]float64 {

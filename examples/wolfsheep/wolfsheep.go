@@ -30,8 +30,8 @@ func pasture(w *shoal.World, p Params) shoal.Grid[int16] {
 	return shoal.NewGrid[int16](w, "grass", shoal.Lattice{Width: p.Width, Height: p.Height})
 }
 
-// Define adds the model's systems: sheep act, then wolves, then grass grows.
-func Define(w *shoal.World, s *shoal.Schedule, p Params) {
+// define adds the model's systems: sheep act, then wolves, then grass grows.
+func define(w *shoal.World, s *shoal.Schedule, p Params) {
 	grass := pasture(w, p)
 	grazing, hunting := shoal.NewClaims[shoal.Cell](w, "grazing"), shoal.NewPairs[shoal.Cell](w, "hunting")
 
@@ -123,8 +123,8 @@ func live[S any](w *shoal.World, sys *shoal.System, least Energy, birth float64,
 	})
 }
 
-// Populate scatters the animals, and leaves half the grass still to grow.
-func Populate(w *shoal.World, p Params) error {
+// populate scatters the animals, and leaves half the grass still to grow.
+func populate(w *shoal.World, p Params) error {
 	grass, rng := pasture(w, p), w.Rand("populate")
 	scatter[Sheep](w, grass.Lattice, &rng, p.Sheep, sheepMeal)
 	scatter[Wolf](w, grass.Lattice, &rng, p.Wolves, wolfMeal)

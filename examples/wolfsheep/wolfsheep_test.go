@@ -15,8 +15,8 @@ func simulate(t *testing.T, p wolfsheep.Params, seed uint64, workers, ticks int)
 	t.Helper()
 	w := shoal.NewWorld(shoal.Seed(seed))
 	s := shoal.NewSchedule(w, shoal.Workers(workers))
-	wolfsheep.Define(w, s, p)
-	require.NoError(t, wolfsheep.Populate(w, p))
+	wolfsheep.Model.Define(w, s, p)
+	require.NoError(t, wolfsheep.Model.Populate(w, p))
 	require.NoError(t, s.Run(t.Context(), ticks))
 	return w
 }

@@ -32,7 +32,7 @@ func (sh *Shard) check() error {
 	if rows != sh.Len() {
 		return fmt.Errorf("%d rows for %d live entities", rows, sh.Len())
 	}
-	if sh.Full() {
+	if sh.Free() == 0 {
 		return nil
 	}
 	if sh.open.Load()>>(sh.Number%64)&1 == 0 {

@@ -133,7 +133,7 @@ func (sh *Shard) Despawn(e entity.ID) bool {
 	if t == nil {
 		return false
 	}
-	wasFull := sh.Full()
+	wasFull := sh.Free() == 0
 	sh.Changes++
 	sh.Release(e)
 	t.drop(row)

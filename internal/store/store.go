@@ -113,7 +113,7 @@ func (s *Store) LockOpen() *Shard {
 		}
 		sh := s.Shards()[i*64+bits.TrailingZeros64(word)]
 		sh.Lock()
-		if !sh.Full() {
+		if sh.Free() > 0 {
 			return sh
 		}
 		sh.setOpen(false)

@@ -96,8 +96,8 @@ func Wolfsheep(size string, workers [2]int) (pair [2]*Trial, err error) {
 	for i := range pair {
 		w := shoal.NewWorld(shoal.Seed(1))
 		s := shoal.NewSchedule(w, shoal.Workers(workers[i]))
-		wolfsheep.Define(w, s, p)
-		if err := wolfsheep.Populate(w, p); err != nil {
+		wolfsheep.Model.Define(w, s, p)
+		if err := wolfsheep.Model.Populate(w, p); err != nil {
 			return pair, err
 		}
 		worlds[i] = w
