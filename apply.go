@@ -1,7 +1,6 @@
 package shoal
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 
@@ -11,20 +10,6 @@ import (
 // Deferred changes apply in three steps: prepare, applyShard for each shard in
 // any order or in parallel, and conclude. An entity stays in its shard, so only
 // what crosses shards is left for the last step, as notes.
-
-// A note is a command that its shard could not finish alone.
-type note struct {
-	command
-	order    uint64
-	serial   int // among its recorder's notes, for those of one command
-	skipped  bool
-	observer *observer // if set, the note is an event for it, with its own value
-}
-
-func (r *recorder) note(order uint64, c *command) *note {
-	r.notes = append(r.notes, note{command: *c, order: order, serial: len(r.notes)})
-	return &r.notes[len(r.notes)-1]
-}
 
 // prepare returns the shards that have commands, having added those that spawns
 // need, and the number of commands.
@@ -133,20 +118,6 @@ func (w *World) conclude(j *journal) {
 	}
 	j.reset()
 	w.epoch++
-}
-
-// gather takes the notes of some recorders, in the fixed order.
-func (j *journal) gather(recorders []*recorder) []note {
-	j.notes = j.notes[:0]
-	for _, r := range recorders {
-		j.notes = append(j.notes, r.notes...)
-		clear(r.notes)
-		r.notes = r.notes[:0]
-	}
-	slices.SortFunc(j.notes, func(a, b note) int {
-		return cmp.Or(cmp.Compare(a.order, b.order), cmp.Compare(a.call, b.call), cmp.Compare(a.serial, b.serial))
-	})
-	return j.notes
 }
 
 // resolve finishes the commands behind the notes, and returns the entities that must die of it.

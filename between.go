@@ -120,7 +120,7 @@ func (w *World) close() error {
 		return ErrLocked
 	}
 	w.epoch++
-	w.midTick = false
+	w.midTick, w.notices.culprit = false, nil
 	w.setMode(refused)
 	return nil
 }

@@ -42,6 +42,7 @@ type journal struct {
 	queue     commands.Queue[command] // with a list per shard
 	recorders []*recorder
 	notes     []note
+	stretches [][]note // scratch space for gather
 }
 
 func (j *journal) grow(workers int) {

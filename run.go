@@ -131,6 +131,8 @@ func (s *Schedule) abort(err error) error {
 	defer w.mu.Unlock()
 	if o := w.notices.culprit; o != nil && s.stage == stageBarrier {
 		where = o.String()
+	} else if o != nil {
+		where = fmt.Sprintf("%v, in %s,", o, where)
 	}
 	w.discard(&s.journal)
 	return fmt.Errorf("shoal: %s failed in tick %d: %w", where, w.Tick(), err)

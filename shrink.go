@@ -88,7 +88,7 @@ func (s *Schedule) trim() {
 
 func (j *journal) trim() {
 	j.queue.Trim()
-	j.notes = nil
+	j.notes, j.stretches = nil, nil
 	for _, r := range j.recorders {
 		r.notes, r.replicas = nil, nil
 	}
