@@ -98,6 +98,8 @@ func walk[S any](w *shoal.World, sys *shoal.System, land shoal.Lattice, arrive f
 		for i, e := range t.Entities() {
 			rng := t.Rand(e, 0)
 			at[i] = land.RandomNeighbour(at[i], &rng)
+		}
+		for i, e := range t.Entities() { // in a loop of their own, the reads of the grid overlap
 			arrive(t, e, at[i])
 		}
 		return nil
