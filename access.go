@@ -1,11 +1,18 @@
 package shoal
 
 import (
-	"slices"
-
 	"github.com/shoal-ecs/shoal/internal/store"
-	"github.com/shoal-ecs/shoal/scheduler"
 )
+
+// access is what a system has asked for. It is immutable after the set-up.
+type access struct {
+	reads, writes []int         // the access set
+	columns       []*store.Type // read or written by chunk
+	written       []*store.Type
+	lookups       []*store.Type
+	seen          []*holding // read
+	resources     []*holding // written
+}
 
 // Reader gives a system's tasks their column of T, to read. It is an immutable
 // value, and as a [Term] stands for T.
@@ -86,54 +93,3 @@ func (r LookupReader[T]) Get(e Entity) (T, bool) { return load(r.Ref(e)) }
 // Ref returns a pointer to e's value, or nil if it has none. Do not write
 // through it, or keep it past the task.
 func (r LookupReader[T]) Ref(e Entity) *T { return store.Ref[T](r.typ, e) }
-
-func (sys *System) readHolding(h *holding) {
-	sys.mustSetUp()
-	sys.world.mustOwn(h.world, h.kind)
-	sys.reads, sys.seen = append(sys.reads, h.key), append(sys.seen, h)
-}
-
-func (sys *System) writeHolding(h *holding) {
-	sys.mustSetUp()
-	sys.world.mustOwn(h.world, h.kind)
-	sys.writes = append(sys.writes, h.key)
-}
-
-// writerOf declares that sys writes h, and returns the buffer that its tasks
-// fill for that. It calls hook once per system, to add the steps that use it.
-func writerOf[B any](sys *System, h *holding, hook func(*B)) *B {
-	sys.writeHolding(h)
-	if buffer, ok := sys.buffers[h].(*B); ok {
-		return buffer
-	}
-	buffer := new(B)
-	if sys.buffers == nil {
-		sys.buffers = map[*holding]any{}
-	}
-	sys.buffers[h] = buffer
-	sys.trims = append(sys.trims, func() {
-		var empty B
-		*buffer = empty
-	})
-	hook(buffer)
-	return buffer
-}
-
-// step returns a job that works on h alone, to go before or after a body.
-func step(h *holding, start func() (tasks, size int), run func(w *scheduler.Worker, task int)) scheduler.Job {
-	return scheduler.Job{Writes: []int{h.key}, Start: start, Run: func(w *scheduler.Worker, task int) error {
-		run(w, task)
-		return nil
-	}}
-}
-
-// serialStep is a step that is not worth splitting.
-func serialStep(h *holding, run func()) scheduler.Job {
-	return scheduler.Job{Writes: []int{h.key}, Start: func() (tasks, size int) {
-		run()
-		return 0, 0
-	}}
-}
-
-func (sys *System) hasSeen(h *holding) bool    { return slices.Contains(sys.seen, h) }
-func (sys *System) hasWritten(h *holding) bool { return slices.Contains(sys.writes, h.key) }

@@ -30,10 +30,15 @@ func (w *World) setMode(mode int32) {
 	}
 	if old != mode && (old == direct || mode >= busy) {
 		for _, sh := range w.store.Shards() {
-			sh.Lock()
-			sh.Unlock() //nolint:staticcheck // waits for a call that saw the old mode
+			awaitCalls(sh)
 		}
 	}
+}
+
+// awaitCalls waits for any call on the shard that saw the old mode.
+func awaitCalls(sh *store.Shard) {
+	sh.Lock()
+	defer sh.Unlock()
 }
 
 // restMode sets the mode that the world has outside ticks. It needs w.mu.
