@@ -9,7 +9,7 @@ import (
 // functions that take one, are for that set-up function alone.
 //
 // A system has one body: [System.Each], [System.Range], [System.Once] or
-// [System.Exclusive]. An error or panic in it ends the Run.
+// [System.Exclusive]; [Grid.Update] is a Range. An error or panic in it ends the Run.
 type System struct {
 	schedule  *Schedule
 	world     *World
