@@ -1,6 +1,9 @@
 package shoal
 
 import (
+	"fmt"
+	"reflect"
+
 	"github.com/shoal-ecs/shoal/internal/store"
 )
 
@@ -14,6 +17,17 @@ type access struct {
 	resources     []*holding // written
 }
 
+// declare registers a type that the system asks for. A bundle's would be a new
+// component that no entity has, and the system would silently do nothing.
+func declare[T any](sys *System) *store.Type {
+	sys.mustSetUp()
+	if t := reflect.TypeFor[T](); sys.world.store.IsBundle(t) {
+		panic(fmt.Sprintf("shoal: system %q asks for %v, which is a bundle; ask for each component that it needs, such as %v",
+			sys.name, t, t.Field(0).Type))
+	}
+	return NewComponent[T](sys.world).typ
+}
+
 // Reader gives a system's tasks their column of T, to read. It is an immutable
 // value, and as a [Term] stands for T.
 type Reader[T any] struct {
@@ -23,9 +37,9 @@ type Reader[T any] struct {
 }
 
 // Read declares that the system reads T on its entities, which must have it.
+// Like [Write] and [Lookup], it panics if the world knows T as a [Bundle].
 func Read[T any](sys *System) Reader[T] {
-	typ := NewComponent[T](sys.world).typ
-	sys.mustSetUp()
+	typ := declare[T](sys)
 	sys.columns, sys.reads = append(sys.columns, typ), append(sys.reads, componentKey(typ))
 	return Reader[T]{sys, typ, len(sys.columns) - 1}
 }
@@ -81,8 +95,7 @@ type LookupReader[T any] struct{ typ *store.Type }
 // Lookup declares that the system reads T on any entity. A system cannot also
 // [Write] T, since its tasks would race with each other.
 func Lookup[T any](sys *System) LookupReader[T] {
-	typ := NewComponent[T](sys.world).typ
-	sys.mustSetUp()
+	typ := declare[T](sys)
 	sys.lookups, sys.reads = append(sys.lookups, typ), append(sys.reads, componentKey(typ))
 	return LookupReader[T]{typ}
 }

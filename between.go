@@ -8,14 +8,16 @@ import (
 	"runtime"
 )
 
-var errInTick = fmt.Errorf("%w; make the call between ticks, through World.Between", ErrRunning)
+var errInTick = fmt.Errorf("%w; make the call between ticks: after Run returns, "+
+	"or from another goroutine through World.Between", ErrRunning)
 
 // Between calls f between two ticks, on the caller's goroutine, and returns its
 // error. With no Run under way it calls f at once. If ctx ends before f's turn
 // comes, it returns the context's error without calling f.
 //
 // Ticks and other such functions wait for f, which may use the world as set-up
-// code does. Between is safe from any goroutine, but not for systems, nor for f.
+// code does, but cannot run a schedule on it. Between is safe from any goroutine,
+// but not for systems, nor for f.
 func (w *World) Between(ctx context.Context, f func() error) error {
 	w.waiting.Inc()
 	err := w.takeTurn(ctx)
@@ -75,7 +77,8 @@ func calledBy(functions ...any) bool {
 
 func (w *World) beginRun(ctx context.Context) error {
 	if !w.running.CompareAndSwap(false, true) {
-		return fmt.Errorf("shoal: Run: %w; a world runs one schedule at a time", ErrRunning)
+		return fmt.Errorf("shoal: Run: %w; a world runs one schedule at a time, "+
+			"so end that Run first, or call Run for one tick at a time", ErrRunning)
 	}
 	if err := w.takeTurn(ctx); err != nil {
 		w.running.Store(false)

@@ -32,6 +32,10 @@ type heldImage struct {
 // w's types, resources, grids and limit, but no observers, [Strict] report or
 // schedule: call the function that defines the model on it. Transient fields are
 // zero in it, and marshalling methods may be called on several goroutines at once.
+//
+// Clone works between ticks, also in an observer that is called then. In a tick,
+// even in an exclusive system or an observer, it returns [ErrRunning], and on a
+// locked world [ErrLocked]. To clone after every tick, run one at a time.
 func (w *World) Clone() (*World, error) {
 	twin := NewWorld()
 	err := w.betweenTicks(func() error {
@@ -56,6 +60,11 @@ func (w *World) Clone() (*World, error) {
 // discarded, because they will be issued again. So must pointers and slices into
 // w, except those to resources. The [Limit] and transient fields fare as in
 // [World.Load]. On an error w is as it was.
+//
+// Restore works between ticks, also in an observer that is called then. In a tick,
+// even in an exclusive system or an observer, it returns [ErrRunning], and on a
+// locked world [ErrLocked]. That goes for both worlds. Calls still owed to
+// observers are made afterwards, though their changes may have been undone.
 func (w *World) Restore(from *World) error {
 	var img *image
 	err := from.betweenTicks(func() (err error) {

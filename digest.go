@@ -9,12 +9,14 @@ import (
 )
 
 // Digest returns a hash of the live entities' handles, names, values and links,
-// and of the world's resources, grids, occupants and messages. Equal worlds have equal digests, whatever
-// their padding, addresses and order of registration.
+// and of the world's resources, grids, occupants and messages. Equal worlds have
+// equal digests, whatever their padding, addresses and order of registration.
 //
 // Pointers and interfaces are followed, and fields tagged `shoal:"-"` are left
 // out. A func, a channel or a cycle is an error that names the type and field.
-// So is a locked world, and a call during a tick.
+//
+// Digest works between ticks, in an exclusive system and in any observer.
+// Elsewhere in a tick it returns [ErrRunning], and on a locked world [ErrLocked].
 func (w *World) Digest() (uint64, error) {
 	var sum uint64
 	err := w.alone(func() error {

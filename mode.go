@@ -19,7 +19,8 @@ const (
 )
 
 const refusal = "shoal: the world was used directly during Run; inside a system use its Task " +
-	"(and Read, Write or Lookup), and from another goroutine use World.Between"
+	"and what its set-up asked for (Read, Write or Lookup; resources, relations and the kit have their own Read), " +
+	"and from another goroutine use World.Between"
 
 // setMode needs w.mu.
 func (w *World) setMode(mode int32) {

@@ -10,7 +10,8 @@ import (
 // on a part of its own, and when the system ends the parts are combined in the
 // fixed order, so even the rounding of a sum is the same on any worker count.
 //
-// The result covers the systems that wrote in the latest tick in which any did.
+// The result covers the writing systems of the latest tick in which any ran. It
+// is empty before that, and if they had no entities to visit.
 //
 // A Reduction is an immutable value, safe to copy and to share.
 type Reduction[T any] struct {

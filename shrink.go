@@ -14,7 +14,9 @@ import (
 // no handle; for that, 8 bytes stay for each slot ever used. A relation keeps 32
 // for each slot up to the last that it links.
 //
-// It returns an error on a locked world, and during a tick.
+// Shrink works between ticks, also in an observer that is called then. In a tick,
+// even in an exclusive system or an observer, it returns [ErrRunning], and on a
+// locked world [ErrLocked].
 func (w *World) Shrink() error {
 	err := w.betweenTicks(func() error {
 		w.store.Shrink()
@@ -91,5 +93,6 @@ func (j *journal) trim() {
 	j.notes, j.stretches = nil, nil
 	for _, r := range j.recorders {
 		r.notes, r.replicas = nil, nil
+		clear(r.turns[:]) // they point into the arena's pages
 	}
 }

@@ -54,8 +54,12 @@ func (w *World) typeName(t reflect.Type) string {
 // fields and entity handles, or have their own MarshalBinary and
 // UnmarshalBinary. Anything else is an error that names the type and the field,
 // before a byte is written, unless the field is tagged `shoal:"-"` as transient.
-// Saving a locked world, or during a tick, is an error too. After any other
-// error, such as one from MarshalBinary, out holds a part that Load refuses.
+// After a later error, such as one from MarshalBinary, out holds a part that
+// Load refuses.
+//
+// Save works between ticks, also in an observer that is called then. In a tick,
+// even in an exclusive system or an observer, it returns [ErrRunning], and on a
+// locked world [ErrLocked]. Calls still owed to observers are not saved.
 //
 // Other calls on the world wait for Save, so neither out nor a marshalling
 // method may make one.
@@ -166,6 +170,10 @@ func decodeSorted(d *codec.Decoder, value func(name string) error) {
 //
 // A file that is truncated, corrupt, foreign or newer, a missing type and a
 // changed layout are errors that say so. After any error the world is as it was.
+//
+// Load works between ticks. In a tick, even in an exclusive system or an
+// observer, it returns [ErrRunning], and on a locked world [ErrLocked]. It fails
+// in any other observer too, whose world has had an entity.
 func (w *World) Load(in io.Reader) error {
 	if err := w.betweenTicks(func() error { return w.load(in) }); err != nil {
 		return fmt.Errorf("shoal: Load: %w", err)

@@ -36,6 +36,7 @@ func (d *Divergence) Error() string {
 // Verify runs a model on several worker counts (by default 1, 2, 3 and 8) in
 // step, and compares all that [World.Digest] covers after each tick. It returns
 // a [*Divergence] for the first difference, or else the first error of a run.
+// It ends early if a system stops the runs, so ticks may be [Forever].
 //
 // build returns the schedule, with that many [Workers], of a new, populated
 // world. All the worlds are in memory at once.
@@ -43,8 +44,8 @@ func Verify(ctx context.Context, build func(workers int) (*Schedule, error), tic
 	if len(workers) == 0 {
 		workers = []int{1, 2, 3, 8}
 	}
-	if len(workers) < 2 || slices.Min(workers) < 1 || ticks < 0 {
-		return fmt.Errorf("shoal: Verify for %d ticks on %v workers; give 0 or more ticks, and two or more counts from 1", ticks, workers)
+	if len(workers) < 2 || slices.Min(workers) < 1 || ticks < Forever {
+		return fmt.Errorf("shoal: Verify for %d ticks on %v workers; give 0 or more ticks or Forever, and two or more counts from 1", ticks, workers)
 	}
 	runs := make([]*Schedule, len(workers))
 	for i, n := range workers {

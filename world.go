@@ -16,7 +16,8 @@ import (
 )
 
 // Entity is a handle to an entity: eight bytes, comparable, and good as a map
-// key. The zero value is never alive, and no handle is issued twice.
+// key. The zero value is never alive, and no handle is issued twice. It has the
+// methods Index, Generation, Bits, String, MarshalText and UnmarshalText.
 type Entity = entity.ID
 
 // EntityFromBits reverses the handle's Bits method. Any bits are safe to use.

@@ -128,6 +128,13 @@ func (s *Store) Bundle(t reflect.Type) *Kind {
 	return k
 }
 
+// IsBundle reports whether Bundle has been called for t.
+func (s *Store) IsBundle(t reflect.Type) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.bundleOf[t] != nil
+}
+
 func (s *Store) addKind(l layout, types []*Type, offsets []uintptr) *Kind {
 	k := &Kind{layout: l, ID: KindID(len(s.kinds)), Types: types, offsets: offsets}
 	s.kinds = append(s.kinds, k)
