@@ -13,6 +13,8 @@ import (
 	"slices"
 	"strings"
 	"syscall"
+
+	"github.com/shoal-ecs/shoal"
 )
 
 const (
@@ -61,6 +63,9 @@ func Run(ctx context.Context, args []string, stdout, stderr io.Writer, models ..
 	}
 	if err == nil {
 		return 0
+	}
+	if errors.Is(err, shoal.ErrLimit) {
+		err = fmt.Errorf("%w (here, -limit N)", err)
 	}
 	p.note("%v", err)
 	switch {
@@ -118,6 +123,10 @@ func (p *program) dispatch(ctx context.Context, command string, args []string) e
 	case "help", "-h", "-help", "--help":
 		return flag.ErrHelp
 	}
+	if strings.HasPrefix(command, "-") {
+		return usageError(fmt.Sprintf("a command comes before the flags, as in: %s run %s",
+			p.name, strings.Join(append([]string{command}, args...), " ")))
+	}
 	return unknown("command", command, []string{"list", "run", "verify", "plan", "help"})
 }
 
@@ -131,9 +140,9 @@ func (p *program) usage() string {
       Show the models with their parameters, defaults and sizes.
   %[1]s run %[2]s [-seed N] [-ticks N] [-workers N] [-set name=value]... [-check] [-json]
         [-csv FILE] [-plot FILE] [-gif FILE] [-save FILE] [-save-every N] [-load FILE]
-        [-stats] [-cpuprofile FILE] [-trace FILE]
+        [-limit N] [-stats] [-cpuprofile FILE] [-trace FILE]
       Run a model and report its final state.
-  %[1]s verify %[2]s [-seed N] [-ticks N] [-workers 1,2,3,8] [-set name=value]... [-check]
+  %[1]s verify %[2]s [-seed N] [-ticks N] [-workers 1,2,3,8] [-set name=value]... [-check] [-limit N]
       Run a model on several worker counts, and name the first difference.
   %[1]s plan %[2]s [-set name=value]... [-dot]
       Show the systems and why each waits for another; with -dot, for Graphviz.

@@ -5,14 +5,15 @@
 //	PROGRAM list [MODEL]
 //	PROGRAM run MODEL [-seed N] [-ticks N] [-workers N] [-set name=value]... [-check] [-json]
 //		[-csv FILE] [-plot FILE] [-gif FILE] [-save FILE] [-save-every N] [-load FILE]
-//		[-stats] [-cpuprofile FILE] [-trace FILE]
-//	PROGRAM verify MODEL [-seed N] [-ticks N] [-workers 1,2,3,8] [-set name=value]... [-check]
+//		[-limit N] [-stats] [-cpuprofile FILE] [-trace FILE]
+//	PROGRAM verify MODEL [-seed N] [-ticks N] [-workers 1,2,3,8] [-set name=value]... [-check] [-limit N]
 //	PROGRAM plan MODEL [-set name=value]... [-dot]
 //
 // Flags may come before or after the model's name, which a program with one
 // model may leave out. If standard error is a terminal, it shows a progress bar.
 //
-// The -check flag turns on [shoal.Check]. The verify command is [shoal.Verify]:
+// The -check flag turns on [shoal.Check], and -limit sets [shoal.Limit], which a
+// checkpoint keeps until another is given. The verify command is [shoal.Verify]:
 // if the runs differ, it says where and exits with 1.
 //
 // With -json, standard output is one object:

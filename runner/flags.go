@@ -22,6 +22,7 @@ type options struct {
 	ticks     int
 	ticksSet  bool
 	workers   int
+	limit     int
 	settings  []setting
 	check     bool
 	json      bool
@@ -46,6 +47,12 @@ func (o *options) modelFlags(command string) *flag.FlagSet {
 		o.ticksSet = true
 		if o.ticks, err = strconv.Atoi(text); err != nil || o.ticks < 0 {
 			return errors.New("want a whole number, 0 or more")
+		}
+		return nil
+	})
+	fs.Func("limit", "fail if there would be more than `N` entities", func(text string) (err error) {
+		if o.limit, err = strconv.Atoi(text); err != nil || o.limit < 1 {
+			return errors.New("want a whole number, 1 or more")
 		}
 		return nil
 	})
@@ -130,7 +137,11 @@ func flagError(fs *flag.FlagSet, err error) error {
 	}
 	var choices []string
 	fs.VisitAll(func(f *flag.Flag) { choices = append(choices, "-"+f.Name) })
-	return unknown("flag", name, append(choices, "-h"))
+	err = unknown("flag", name, append(choices, "-h"))
+	if fs.Lookup("set") != nil {
+		err = fmt.Errorf("%w; a model's parameter takes -set name=value", err)
+	}
+	return err
 }
 
 func describeFlags(fs *flag.FlagSet) string {

@@ -3,6 +3,7 @@ package runner
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"reflect"
 	"runtime"
@@ -27,9 +28,13 @@ type simulation struct {
 
 // prepare returns a simulation that is defined, and not yet populated.
 func (m *model) prepare(values reflect.Value, o options) *simulation {
+	world := []shoal.WorldOption{shoal.Seed(o.seed)}
+	if o.limit > 0 {
+		world = append(world, shoal.Limit(o.limit))
+	}
 	sim := &simulation{
 		name: m.name, size: m.chosenSize(o.settings), seed: o.seed,
-		workers: cmp.Or(o.workers, runtime.GOMAXPROCS(0)), world: shoal.NewWorld(shoal.Seed(o.seed)),
+		workers: cmp.Or(o.workers, runtime.GOMAXPROCS(0)), world: shoal.NewWorld(world...),
 	}
 	for _, p := range m.params {
 		sim.params = append(sim.params, setting{p.name, p.text(values)})
@@ -43,7 +48,16 @@ func (m *model) prepare(values reflect.Value, o options) *simulation {
 	return sim
 }
 
-func (m *model) start(values reflect.Value, o options) (*simulation, error) {
+func (m *model) start(values reflect.Value, o options) (_ *simulation, err error) {
+	// A spawn past -limit panics, but is no bug in the model. Other panics go on.
+	defer func() {
+		cause := recover()
+		if full, ok := cause.(error); ok && errors.Is(full, shoal.ErrLimit) {
+			err = fmt.Errorf("setting up %s: %w", m.name, full)
+		} else if cause != nil {
+			panic(cause)
+		}
+	}()
 	sim := m.prepare(values, o)
 	if err := sim.populate(); err != nil {
 		return nil, fmt.Errorf("setting up %s: %w", m.name, err)
