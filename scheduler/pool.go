@@ -78,6 +78,7 @@ func (p *Pool) Run(drive func() error) error {
 
 func (p *Pool) runDriver() {
 	defer p.driving.Done()
+	defer unlabel()
 	p.result = p.drive()
 	p.returned = true
 }

@@ -1,6 +1,7 @@
 package scheduler
 
 import (
+	"context"
 	"runtime/pprof"
 	"runtime/trace"
 	"slices"
@@ -68,7 +69,12 @@ func (w *Worker) Wait() bool {
 	return !p.failure.precedes(w.job, w.from)
 }
 
+// unlabel is a goroutine's last step before it tells Run that it is done: a
+// profile may still see it for a moment after that.
+func unlabel() { pprof.SetGoroutineLabels(context.Background()) }
+
 func (w *Worker) help() error {
+	defer unlabel()
 	w.pool.mu.Lock()
 	w.pool.waking--
 	w.pool.mu.Unlock()
