@@ -1,6 +1,7 @@
 package shoal_test
 
 import (
+	"sync/atomic"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -9,9 +10,10 @@ import (
 	"github.com/shoal-ecs/shoal"
 )
 
-func TestKitDoesNotAllocateInASteadyTick(t *testing.T) {
+// kitSchedule returns a schedule that uses the kit, having checked its first ticks.
+func kitSchedule(t *testing.T, workers int) *shoal.Schedule {
 	f := newFixture(t)
-	w, entities, s := f.World, f.populate(1000), f.schedule(1)
+	w, entities, s := f.World, f.populate(1000), f.schedule(workers)
 	space := shoal.NewNeighbours[int](w, "points", shoal.Box{Size: shoal.Vec{X: 40, Y: 25}, Wrap: true}, 2)
 	mail, claims := shoal.NewMessages[int](w, "mail"), shoal.NewClaims[int](w, "seats")
 	summary, histogram := shoal.NewSummary(w, "summary"), shoal.NewHistogram(w, "histogram", 0, 1000, 10)
@@ -20,6 +22,7 @@ func TestKitDoesNotAllocateInASteadyTick(t *testing.T) {
 	s.Add("write", func(sys *shoal.System) {
 		health, points, letters, seats := shoal.Read[Health](sys), space.Write(sys), mail.Write(sys), claims.Write(sys)
 		numbers, bins, items, sum := summary.Write(sys), histogram.Write(sys), list.Write(sys), fold.Write(sys)
+		sys.ChunkSize(100)
 		seats.Retry(2, func(_ shoal.Entity, lost int, _ shoal.Rand) (int, bool) { return lost + 1000, true })
 		eachEntity(sys, func(task *shoal.Task, row int, e shoal.Entity) {
 			i := int(health.In(task)[row])
@@ -35,22 +38,30 @@ func TestKitDoesNotAllocateInASteadyTick(t *testing.T) {
 			*sum.In(task) += i
 		})
 	})
-	var found, read, seated int
+	var found, read, seated atomic.Int64
 	s.Add("read", func(sys *shoal.System) {
 		health, points, letters, seats := shoal.Read[Health](sys), space.Read(sys), mail.Read(sys), claims.Read(sys)
+		sys.ChunkSize(100)
 		sys.Every(2)
 		eachEntity(sys, func(task *shoal.Task, row int, e shoal.Entity) {
-			found += len(points.Near(task, e, place(int(health.In(task)[row]))))
+			found.Add(int64(len(points.Near(task, e, place(int(health.In(task)[row]))))))
 			for range letters.For(e) {
-				read++
+				read.Add(1)
 			}
 			if _, won := seats.Won(e); won {
-				seated++
+				seated.Add(1)
 			}
 		})
 	})
 	runTicks(t, s, 2)
-	assert.Equal(t, []int{12_000, 2000, 750}, []int{found, read, seated})
+	assert.Equal(t, []int64{12_000, 2000, 750}, []int64{found.Load(), read.Load(), seated.Load()})
+	return s
+}
+
+func TestKitDoesNotAllocateOnTwoWorkers(t *testing.T) { requireSteady(t, kitSchedule(t, 2)) }
+
+func TestKitDoesNotAllocateInASteadyTick(t *testing.T) {
+	s := kitSchedule(t, 1)
 	runTicks(t, s, 4)
 	ctx := t.Context()
 	var err error

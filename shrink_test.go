@@ -48,6 +48,13 @@ func TestShrinkFreesTheHeap(t *testing.T) {
 				eachEntity(sys, func(task *shoal.Task, _ int, e shoal.Entity) { post.Send(task, e, Position{}) })
 			})
 		},
+		"occupants": func(f fixture, s *shoal.Schedule) {
+			herds := shoal.NewOccupants(f.World, "herds", shoal.Lattice{Width: 10, Height: 10})
+			s.Add("put", func(sys *shoal.System) {
+				cells := herds.Write(sys)
+				eachEntity(sys, func(task *shoal.Task, row int, e shoal.Entity) { cells.Put(task, e, herds.Cell(row%herds.Len())) })
+			})
+		},
 		"neighbours": func(f fixture, s *shoal.Schedule) {
 			near := shoal.NewNeighbours[Health](f.World, "near", shoal.Box{Size: shoal.Vec{X: 500, Y: 500}}, 1)
 			s.Add("put", func(sys *shoal.System) {
@@ -120,6 +127,30 @@ func TestShrinkChangesNoMessageOrNeighbour(t *testing.T) {
 		return sums
 	}
 	assert.Equal(t, digests(false), digests(true))
+}
+
+func TestShrinkKeepsOccupants(t *testing.T) {
+	f := newFixture(t)
+	all, s := f.populate(100), f.schedule(2)
+	herds, cell := shoal.NewOccupants(f.World, "herds", shoal.Lattice{Width: 3, Height: 3}), shoal.Cell{X: 2, Y: 1}
+	require.NoError(t, f.Shrink())
+	assert.Empty(t, herds.At(cell))
+	var listed int
+	s.Add("put", func(sys *shoal.System) {
+		cells := herds.Write(sys)
+		eachIndex(sys, len(all), func(task *shoal.Task, i int) error {
+			if i < listed {
+				cells.Put(task, all[i], cell)
+			}
+			return nil
+		})
+	})
+	for _, listed = range []int{100, 5, 60} {
+		runTicks(t, s, 1)
+		require.NoError(t, f.Shrink())
+		assert.Equal(t, all[:listed], herds.At(cell))
+		assert.Empty(t, herds.At(shoal.Cell{}))
+	}
 }
 
 func TestShrinkNeedsAWorldAtRest(t *testing.T) {
