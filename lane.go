@@ -6,6 +6,7 @@ import (
 
 	"go.uber.org/atomic"
 
+	"github.com/shoal-ecs/shoal/internal/store"
 	"github.com/shoal-ecs/shoal/shard"
 )
 
@@ -106,14 +107,16 @@ var errOvertaken = errors.New("an earlier task failed")
 
 // reserve returns the handle for the task's next spawn.
 func (t *Task) reserve() Entity {
-	if t.inLane > 0 {
-		if e, ok := t.lane.Next(); ok {
-			t.inLane--
-			t.spawned++
-			return e
+	return store.Inline(func() Entity {
+		if t.inLane > 0 {
+			if e, ok := t.lane.Next(); ok {
+				t.inLane--
+				t.spawned++
+				return e
+			}
 		}
-	}
-	return t.reserveSlowly()
+		return t.reserveSlowly()
+	})
 }
 
 func (t *Task) reserveSlowly() Entity {

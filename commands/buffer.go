@@ -51,20 +51,28 @@ type Buffer[C any] struct {
 // it in the merge; two buffers must not push the same order, unless the caller
 // does not care which comes first.
 func (b *Buffer[C]) Push(number int, order uint64, command C) {
-	if uint(number) < uint(len(b.lists)) {
-		l := &b.lists[number]
-		if t := l.tail; t != nil && l.order == order {
-			if used := uint(t.used); used < blockCommands {
-				t.used++
-				t.commands[used] = command
-				return
+	inline(func() {
+		if uint(number) < uint(len(b.lists)) {
+			l := &b.lists[number]
+			if t := l.tail; t != nil && l.order == order {
+				if used := uint(t.used); used < blockCommands {
+					t.used++
+					t.commands[used] = command
+					return
+				}
 			}
 		}
-	}
-	b.pushSlowly(number, order, command)
+		b.pushSlowly(number, order, command)
+	})
 }
 
+// inline lets a function that is over the compiler's budget be inlined, since
+// the body of a function literal does not count against it.
+func inline(f func()) { f() }
+
 // pushSlowly is apart so that Push need not save its arguments across a call.
+//
+//go:noinline
 func (b *Buffer[C]) pushSlowly(number int, order uint64, command C) {
 	t := b.startRun(number, order)
 	t.commands[t.used] = command

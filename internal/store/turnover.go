@@ -49,7 +49,7 @@ func (sh *Shard) Turnover(turns []Turn, kind KindID) (done, deaths int) {
 			if end == len(entities) {
 				break
 			}
-			entities[end], moves[done%MaxTurns] = e, rowMove{uint16(end), uint16(end)}
+			entities[end], moves[uint(done)%MaxTurns] = e, rowMove{uint16(end), uint16(end)}
 			sh.Occupy(e, first+uint32(end))
 			end++
 			highest = max(highest, end)
@@ -61,7 +61,7 @@ func (sh *Shard) Turnover(turns []Turn, kind KindID) (done, deaths int) {
 		}
 		end--
 		moved := entities[end]
-		entities[row], moves[done%MaxTurns] = moved, rowMove{uint16(row), uint16(end)}
+		entities[row], moves[uint(done)%MaxTurns] = moved, rowMove{uint16(row), uint16(end)}
 		sh.Move(moved, first+row) // if that is e itself, Release undoes it
 		sh.Release(e)
 		deaths++
@@ -92,13 +92,37 @@ func (g *edge) offsetOf(c *column) uintptr {
 }
 
 func (c *column) turnOver(turns []Turn, moves *[MaxTurns]rowMove, offset uintptr) {
-	own := *c // stays in registers
-	for i := range turns {
-		move := moves[i%MaxTurns]
-		src := own.at(int(move.from))
-		if v := turns[i].Value; !v.Nil() {
-			src = unsafe.Add(v.p, offset) // a field with storage, so inside the carrier
+	switch c.raw {
+	case 4:
+		turnOverAs[[4]byte](c.base, turns, moves, offset)
+	case 8:
+		turnOverAs[[8]byte](c.base, turns, moves, offset)
+	case 16:
+		turnOverAs[[16]byte](c.base, turns, moves, offset)
+	default:
+		for i := range turns {
+			move := moves[i%MaxTurns]
+			c.typ.copy(c.at(int(move.to)), turns[i].source(c.at(int(move.from)), offset), 1)
 		}
-		own.copy(own.at(int(move.to)), src)
 	}
+}
+
+// turnOverAs is turnOver for a column without pointers whose values have the
+// size of a T, which must need no alignment. A constant size makes a tighter loop.
+func turnOverAs[T any](base unsafe.Pointer, turns []Turn, moves *[MaxTurns]rowMove, offset uintptr) {
+	var v T
+	size := unsafe.Sizeof(v)
+	for i := range turns {
+		move := moves[i%MaxTurns] // both rows are below the column's capacity
+		v = *(*T)(turns[i].source(unsafe.Add(base, uintptr(move.from)*size), offset))
+		*(*T)(unsafe.Add(base, uintptr(move.to)*size)) = v
+	}
+}
+
+// source returns a spawn's value at this offset, or for a despawn the row that moves.
+func (t *Turn) source(row unsafe.Pointer, offset uintptr) unsafe.Pointer {
+	if t.Value.Nil() {
+		return row
+	}
+	return unsafe.Add(t.Value.p, offset) // a field with storage, so inside the carrier
 }
