@@ -51,6 +51,7 @@ func (s *Shard) ReleaseAll(handles []entity.ID) {
 func (s *Shard) vacate(word uint32, slots uint64) {
 	if slots != 0 {
 		s.free += int32(bits.OnesCount64(slots))
+		s.from = min(s.from, word)
 		s.used[word%words] &^= slots
 		s.full[word%words/64] &^= 1 << (word % 64)
 	}
@@ -59,7 +60,7 @@ func (s *Shard) vacate(word uint32, slots uint64) {
 // Assign makes s the same as other, a shard of the same number. Alive stays
 // safe meanwhile, and answers for the old state or the new.
 func (s *Shard) Assign(other *Shard) {
-	s.live, s.free, s.full, s.used = other.live, other.free, other.full, other.used
+	s.live, s.free, s.from, s.full, s.used = other.live, other.free, other.from, other.full, other.used
 	for i := range s.slots {
 		s.slots[i].set(other.slots[i].state, other.slots[i].place)
 	}

@@ -68,23 +68,20 @@ type Cursor struct {
 }
 
 // Next returns the next handle, or false when the indices have run out.
-func (c *Cursor) Next() (entity.ID, bool) {
-	return inline(func() (entity.ID, bool) {
+func (c *Cursor) Next() (e entity.ID, ok bool) {
+	ok = inline(func() bool {
 		if c.free == 0 && !c.advance() {
-			return entity.ID{}, false
+			return false
 		}
 		index := uint32(c.word)*64 + uint32(bits.TrailingZeros64(c.free))
 		c.free &= c.free - 1
-		if c.shard == nil {
-			return entity.New(index, 1), true
+		if e = entity.New(index, 1); c.shard != nil {
+			e = c.shard.successor(index)
 		}
-		return c.shard.successor(index), true
+		return true
 	})
+	return e, ok
 }
-
-// inline lets Next be inlined: the compiler does not count the body of a
-// function literal against the budget for that.
-func inline(f func() (entity.ID, bool)) (entity.ID, bool) { return f() }
 
 // advance moves to the next word that has a free slot, and reports whether there is one.
 func (c *Cursor) advance() bool {

@@ -41,6 +41,7 @@ func (s *slot) load() uint32 { return atomic.LoadUint32(&s.state) }
 type Shard struct {
 	first      uint32
 	live, free int32
+	from       uint32             // no slot below this word of used is free
 	full       [words / 64]uint64 // the words of used that are all ones
 	used       [words]uint64      // live or retired slots
 	slots      [Size]slot
@@ -82,10 +83,17 @@ func (s *Shard) Last(index uint32) entity.ID {
 	return entity.New(index, s.slots[index%Size].load()&^dead)
 }
 
-// Next returns the next handle of the lowest free slot. The shard must not be full.
+// Next returns the next handle of the lowest free slot. The shard must not be
+// full. Next counts as a write, since it remembers where it looked.
 func (s *Shard) Next() entity.ID {
-	word := s.lowestWord()
-	return s.successor(s.first + uint32(int(word)*64+bits.TrailingZeros64(^s.used[word])))
+	return inline(func() entity.ID {
+		free := ^s.used[s.from%words]
+		if free == 0 {
+			s.from = uint32(s.lowestWord())
+			free = ^s.used[s.from%words]
+		}
+		return s.successor(s.first + s.from*64 + uint32(bits.TrailingZeros64(free)))
+	})
 }
 
 func (s *Shard) lowestWord() uint {
@@ -106,14 +114,18 @@ func (s *Shard) Occupy(e entity.ID, place uint32) {
 
 // Release ends the life of the live entity e.
 func (s *Shard) Release(e entity.ID) {
-	i := e.Index() % Size
-	s.live--
-	s.slots[i].set(e.Generation()|dead, 0)
-	if e.Generation() != MaxGeneration {
-		s.free++
-		s.used[i/64] &^= 1 << (i % 64)
-		s.full[i/64/64] &^= 1 << (i / 64 % 64)
-	}
+	inline(func() bool {
+		i := e.Index() % Size
+		s.live--
+		s.slots[i].set(e.Generation()|dead, 0)
+		if e.Generation() != MaxGeneration {
+			s.free++
+			s.from = min(s.from, i/64)
+			s.used[i/64] &^= 1 << (i % 64)
+			s.full[i/64/64] &^= 1 << (i / 64 % 64)
+		}
+		return true
+	})
 }
 
 // Discard uses up e without its ever being alive. Its slot must be free.
@@ -135,3 +147,7 @@ func (s *Shard) use(i uint32) {
 func (s *Shard) successor(index uint32) entity.ID {
 	return entity.New(index, s.slots[index%Size].load()&^dead+1)
 }
+
+// inline lets a function that is over the compiler's budget be inlined, since
+// the body of a function literal does not count against it.
+func inline[T any](f func() T) T { return f() }

@@ -38,6 +38,9 @@ func (sh *Shard) check() error {
 	if sh.open.Load()>>(sh.Number%64)&1 == 0 {
 		return fmt.Errorf("%v is free, but the shard is not marked open", sh.Next())
 	}
+	if lowest := sh.store.lowest.Load(); lowest != nil && lowest.Number > sh.Number {
+		return fmt.Errorf("%v is free, but spawns go to shard %d", sh.Next(), lowest.Number)
+	}
 	if next := sh.Next(); sh.Alive(sh.Last(next.Index())) || sh.Tied(next) {
 		return fmt.Errorf("the slot of %v counts as free, but is in use", next)
 	}

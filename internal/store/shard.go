@@ -51,16 +51,6 @@ func (sh *Shard) reset() {
 	sh.tableOf, sh.ties = map[*Archetype]*Table{}, nil
 }
 
-func (sh *Shard) setOpen(open bool) {
-	bit := uint64(1) << (sh.Number % 64)
-	for {
-		word := sh.open.Load()
-		if (word&bit != 0) == open || sh.open.CompareAndSwap(word, word^bit) {
-			return
-		}
-	}
-}
-
 // Tables returns the shard's tables in the order of iteration.
 func (sh *Shard) Tables() []*Table { return slices.Clip(sh.tables[1:]) }
 

@@ -1,7 +1,6 @@
 package store
 
 import (
-	"math/bits"
 	"reflect"
 	"sync"
 
@@ -20,6 +19,7 @@ type Store struct {
 	// It comes first, which aligns it on a 32-bit machine.
 	Layout    atomic.Uint64
 	directory atomic.Pointer[directory]
+	lowest    atomic.Pointer[Shard]   // nil, or a shard below which none is open
 	kindList  atomic.Pointer[[]*Kind] // kinds, for readers without the mutex
 	// Ticking is set by the owner while shards may be changed in any order.
 	Ticking atomic.Bool
@@ -95,29 +95,6 @@ func (s *Store) grow(number int, source func(number int) *Shard) {
 	s.directory.Store(&d)
 	for _, sh := range added {
 		sh.setOpen(true)
-	}
-}
-
-// LockOpen returns the lowest shard that has a free slot, locked. It returns
-// nil if there is none, and then [Store.Extend] makes one.
-func (s *Store) LockOpen() *Shard {
-	for i := 0; ; {
-		d := s.directory.Load()
-		if i == len(d.open) {
-			return nil
-		}
-		word := d.open[i].Load()
-		if word == 0 {
-			i++
-			continue
-		}
-		sh := s.Shards()[i*64+bits.TrailingZeros64(word)]
-		sh.Lock()
-		if sh.Free() > 0 {
-			return sh
-		}
-		sh.setOpen(false)
-		sh.Unlock()
 	}
 }
 
