@@ -15,16 +15,20 @@ import (
 // barriers, are ranked, and each task draws from a lane of ranks that is its
 // own. A system's lanes are sized from what it spawned in earlier ticks.
 //
-// A task that runs out waits until all earlier tasks have finished, and then
-// draws from past the lanes. Only one task can be in that position, and what
-// was drawn there before it is the same on every run.
+// A task that runs out gets a second lane from its system's spare ranks, which
+// lie past all lanes and go to the tasks in the fixed order. Lanes wide enough
+// for any burst would instead leave gaps all over the shards.
+//
+// A task that runs out again waits until all earlier tasks have finished, and
+// then draws from past the spare ranks. Only one task can be in that position,
+// and what was drawn there before it is the same on every run.
 
 // lanes is the reservation state of a phase. The driver sets it up, tasks read
 // it, and the overflow belongs to the first unfinished task.
 type lanes struct {
 	free  shard.FreeSet
 	epoch uint64 // of the world when free was frozen
-	total int64  // ranks in lanes
+	total int64  // ranks in lanes, and spare ones
 	room  int64  // spawns that the entity limit allows
 
 	overflow   shard.Cursor
@@ -33,9 +37,10 @@ type lanes struct {
 
 // systemLane is one system's share. Each task writes its own entry of spawned.
 type systemLane struct {
-	first, size int64
-	spawned     []int64 // by task; all zero unless any is set
-	any         atomic.Bool
+	first, size     int64
+	spare, spareEnd int64
+	spawned         []int64 // by task; all zero unless any is set
+	any             atomic.Bool
 }
 
 func (l *systemLane) start(tasks int) {
@@ -61,6 +66,23 @@ func (l *systemLane) reset() {
 
 // mostRanks is the number of indices.
 const mostRanks = 1 << 32
+
+// A system that spawns seldom has lanes of a rank or none, and so relies on
+// these floors for its spare ranks and for a second lane.
+const (
+	fewestSpare  = 1024
+	fewestSecond = 8
+)
+
+// A source is where a task turns for more handles. It tries them in this order.
+type source uint8
+
+const (
+	firstLane source = iota
+	secondLane
+	overflow
+	overflowing // it has waited for its turn there
+)
 
 // taskWeight counts for so many rows of each task, since the spawns of a short
 // chunk vary more than its share of the rows would allow for.
@@ -99,6 +121,12 @@ func (l *lanes) open(p *phase) {
 		sys.lane.first, sys.lane.size = l.total, sys.state.Lane
 		l.total += sys.lane.size
 	}
+	for _, sys := range p.systems {
+		if sys.lane.spare = l.total; sys.lane.size > 0 {
+			l.total += sys.lane.size + fewestSpare
+		}
+		sys.lane.spareEnd = l.total
+	}
 }
 
 // errOvertaken ends a task that would wait for one that has failed. It is never
@@ -120,20 +148,18 @@ func (t *Task) reserve() Entity {
 }
 
 func (t *Task) reserveSlowly() Entity {
-	l, own := &t.sys.schedule.lanes, &t.sys.lane
-	if t.spawned == 0 && t.inLane == 0 {
-		before, weight, total := t.sys.weights(t.number)
-		from, to := scale(own.size, before, total), scale(own.size, before+weight, total)
-		if t.inLane = to - from; t.inLane > 0 {
-			t.lane = l.free.At(own.first + from)
+	l := &t.sys.schedule.lanes
+	for t.source < overflow {
+		if from, to := t.nextLane(); from < to {
+			t.lane, t.inLane = l.free.At(from), to-from
 			return t.reserve()
 		}
 	}
-	if t.inLane >= 0 {
+	if t.source == overflow {
 		if !t.worker.Wait() {
 			panic(errOvertaken)
 		}
-		t.inLane = -1
+		t.source++
 	}
 	if l.overflowed == 0 {
 		l.overflow = l.free.At(l.total)
@@ -146,6 +172,22 @@ func (t *Task) reserveSlowly() Entity {
 		}
 	}
 	panic(t.world.limitError())
+}
+
+// nextLane returns the ranks of the task's first lane, and then of its second.
+func (t *Task) nextLane() (from, to int64) {
+	own := &t.sys.lane
+	before, weight, total := t.sys.weights(t.number)
+	from, to = scale(own.size, before, total), scale(own.size, before+weight, total)
+	if t.source++; t.source == secondLane || own.size == 0 {
+		return own.first + from, own.first + to
+	}
+	size := max(2*(to-from), fewestSecond)
+	from, ok := t.worker.Draw(size)
+	if !ok {
+		panic(errOvertaken)
+	}
+	return own.spare + from, min(own.spare+from+size, own.spareEnd)
 }
 
 // overLimit returns the system whose spawns pass the entity limit, counting in
@@ -174,7 +216,7 @@ func (sys *System) resizeLane() (spawned int64) {
 	if !sys.lane.any.Load() {
 		return 0
 	}
-	var enough int64 // for no task to have waited
+	var enough int64 // for no task to have run out
 	for task, n := range sys.lane.spawned {
 		if n > 0 {
 			_, own, total := sys.weights(task)
@@ -182,7 +224,7 @@ func (sys *System) resizeLane() (spawned int64) {
 		}
 	}
 	// Unused ranks leave gaps in the shards, so a few busy tasks among many
-	// idle ones must wait rather than widen every lane.
+	// idle ones must run out rather than widen every lane.
 	enough = min(enough, 3*spawned)
 	if size := sys.state.Lane; enough > size {
 		sys.state.Lane = enough + enough/4

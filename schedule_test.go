@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -133,6 +134,59 @@ func TestSpawnsThatWaitGetTheSameHandlesOnAnyWorkers(t *testing.T) {
 		distinct[e] = true
 	}
 	assert.Len(t, distinct, len(handles))
+}
+
+func TestABurstPastTheLanesGetsDistinctHandlesOnAnyWorkers(t *testing.T) {
+	// The sizes reach the first lanes, the second, past those, and past all spare ranks.
+	sameOnAnyWorkers(t, func(workers int) (all []shoal.Entity) {
+		for _, burst := range []int{2, 9, 40} {
+			f := newFixture(t)
+			var born [2][400][]shoal.Entity
+			s := f.schedule(workers)
+			for system := range born {
+				s.Add(fmt.Sprint(system), func(sys *shoal.System) {
+					eachIndex(sys, len(born[system]), func(task *shoal.Task, i int) error {
+						for range []int{2, burst}[task.Tick()] {
+							born[system][i] = append(born[system][i], task.Spawn())
+						}
+						return nil
+					})
+				})
+			}
+			runTicks(t, s, 2)
+			handles := slices.Concat(slices.Concat(born[0][:], born[1][:])...)
+			require.Equal(t, len(handles), f.Len())
+			require.NoError(t, shoal.CheckInvariants(f.World))
+			all = append(all, handles...)
+		}
+		return all
+	})
+}
+
+func TestATaskPastItsLaneDoesNotWaitForOtherSystems(t *testing.T) {
+	f := newFixture(t)
+	s, spawned := f.schedule(2), make(chan struct{})
+	s.Add("slow", once(func(task *shoal.Task) {
+		if task.Tick() == 0 {
+			time.Sleep(time.Millisecond) // so that the next tick is worth sharing
+			return
+		}
+		select {
+		case <-spawned:
+		case <-time.After(time.Minute):
+			t.Error("the later system is stuck behind this one")
+		}
+	}))
+	s.Add("burst", once(func(task *shoal.Task) {
+		for range 100 + 200*task.Tick() {
+			task.Spawn()
+		}
+		if task.Tick() == 1 {
+			close(spawned)
+		}
+	}))
+	runTicks(t, s, 2)
+	assert.Equal(t, 400, f.Len())
 }
 
 func TestCancellingEndsRunBetweenTicks(t *testing.T) {

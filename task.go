@@ -26,6 +26,7 @@ type Task struct {
 
 	lane    shard.Cursor
 	inLane  int64 // handles left in it
+	source  source
 	spawned int64
 
 	_ [64]byte // keeps workers off each other's cache lines
@@ -150,5 +151,5 @@ func (t *Task) end() {
 	if t.spawned > 0 {
 		t.sys.lane.record(t.number, t.spawned)
 	}
-	t.sys, t.table, t.err, t.seen, t.spawned, t.inLane = nil, nil, nil, 0, 0, 0
+	t.sys, t.table, t.err, t.seen, t.spawned, t.inLane, t.source = nil, nil, nil, 0, 0, 0, firstLane
 }

@@ -57,9 +57,9 @@ func (p *Pool) firstReady() int {
 
 // claim gives w the earliest tasks that can run, if there are any.
 //
-// Always taking the earliest is what rules out deadlock in Worker.Wait. The
-// first unfinished task is never blocked, and the worker that finished the last
-// task before it comes here next, so it is never left without a worker.
+// Always taking the earliest is what rules out deadlock among tasks that wait.
+// The first unfinished task is never blocked, and the worker that finished the
+// last task before it comes here next, so it is never left without a worker.
 func (p *Pool) claim(w *Worker) bool {
 	job := p.firstReady()
 	if job < 0 {
@@ -109,14 +109,7 @@ func (p *Pool) settle(w *Worker, took time.Duration) {
 	if n.done() {
 		p.release(n)
 	}
-	if len(p.stalled) > 0 {
-		p.news.Inc()
-		for _, other := range p.stalled {
-			if p.unblocked(other) {
-				other.wake.Signal()
-			}
-		}
-	}
+	p.wakeStalled()
 	if p.holders == 0 && p.firstReady() < 0 {
 		p.plan = nil
 		p.news.Inc()
@@ -137,20 +130,4 @@ func (p *Pool) release(n *node) {
 	for p.frontier < len(nodes) && nodes[p.frontier].done() {
 		p.frontier++
 	}
-}
-
-// unblocked reports whether all tasks before w's have finished, or one has failed.
-func (p *Pool) unblocked(w *Worker) bool {
-	if p.failure.precedes(w.job, w.from) {
-		return true
-	}
-	if p.frontier < w.job {
-		return false
-	}
-	for _, other := range p.workers[:p.started+1] {
-		if other.holding && other.job == w.job && other.from < w.from {
-			return false
-		}
-	}
-	return true
 }

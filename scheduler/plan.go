@@ -52,6 +52,7 @@ type node struct {
 	// The rest is guarded by the pool's mutex while workers are about.
 	unitCost float64 // nanoseconds per unit of size; negative if unknown
 	total    time.Duration
+	tickets  int64 // drawn since the job started
 	progress
 }
 

@@ -43,7 +43,7 @@ type Pool struct {
 	stopping bool
 	started  int       // helpers with a goroutine
 	parked   []*Worker // idle and asleep, the most recent last
-	stalled  []*Worker // inside Worker.Wait
+	stalled  []*Worker // inside Worker.Wait or Worker.Draw
 	spinning int
 	waking   int // woken or started, but not yet running
 }

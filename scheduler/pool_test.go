@@ -89,6 +89,76 @@ func TestWaitPutsTasksInTheFixedOrder(t *testing.T) {
 	})
 }
 
+func TestDrawDealsTicketsInTheFixedOrder(t *testing.T) {
+	onPools(t, func(t *testing.T, p *scheduler.Pool) {
+		job := newJob(200, func(w *scheduler.Worker, task int) error {
+			if task%7 == 0 {
+				runtime.Gosched()
+			}
+			if k := int64(task / 3); task%3 == 0 {
+				first, ok := w.Draw(k)
+				assert.True(t, ok)
+				assert.Equal(t, k*(k-1)/2, first)
+			}
+			if task%30 == 0 {
+				assert.True(t, w.Wait())
+			}
+			return nil
+		})
+		plan := scheduler.NewPlan([]scheduler.Job{job, job})
+		for range 5 {
+			require.NoError(t, p.Run(func() error { return p.Do(plan) }))
+		}
+	})
+}
+
+func TestTasksThatHaveDrawnRunInParallel(t *testing.T) {
+	var met sync.WaitGroup // hangs the test unless all are past Draw at once
+	met.Add(5)
+	meet := func() error {
+		met.Done()
+		met.Wait()
+		return nil
+	}
+	var firsts [4]int64
+	require.NoError(t, do(scheduler.NewPool(5),
+		newJob(1, func(*scheduler.Worker, int) error { return meet() }),
+		newJob(4, func(w *scheduler.Worker, task int) error {
+			firsts[task], _ = w.Draw(10)
+			return meet()
+		})))
+	assert.Equal(t, [4]int64{0, 10, 20, 30}, firsts)
+}
+
+func TestWaitAfterDrawStillWaitsForTheEnd(t *testing.T) {
+	var drawn sync.WaitGroup
+	drawn.Add(8)
+	var next atomic.Int32
+	require.NoError(t, do(scheduler.NewPool(8), newJob(8, func(w *scheduler.Worker, task int) error {
+		w.Draw(1)
+		drawn.Done()
+		drawn.Wait()
+		assert.True(t, w.Wait())
+		runtime.Gosched()
+		assert.EqualValues(t, task, next.Inc()-1)
+		return nil
+	})))
+}
+
+func TestDrawGivesUpBehindAFailure(t *testing.T) {
+	started := make(chan struct{})
+	assert.ErrorIs(t, do(scheduler.NewPool(2), newJob(2, func(w *scheduler.Worker, task int) error {
+		if task == 0 {
+			<-started
+			return errBoom
+		}
+		close(started)
+		_, ok := w.Draw(1)
+		assert.False(t, ok)
+		return nil
+	})), errBoom)
+}
+
 func TestEarliestFailureWinsEvenIfItComesLast(t *testing.T) {
 	later := make(chan struct{})
 	err := do(scheduler.NewPool(3),

@@ -4,7 +4,6 @@ import (
 	"context"
 	"runtime/pprof"
 	"runtime/trace"
-	"slices"
 	"sync"
 	"time"
 )
@@ -17,6 +16,8 @@ type batch struct {
 	node     *node
 	job      int
 	from, to int
+	drawing  bool // a task waits in Draw
+	drawn    bool // the last task has been through Draw
 }
 
 // Worker is the one who runs a task. Its methods are for that task alone.
@@ -47,27 +48,6 @@ func (w *Worker) Index() int { return w.index }
 // Order returns a number by which the work of all workers sorts into the fixed
 // order. Tasks that share one run on the same worker, in the fixed order.
 func (w *Worker) Order() uint64 { return uint64(w.job)<<32 | uint64(w.from) }
-
-// Wait blocks until every task before this one in the fixed order has finished.
-// It returns false instead if one of them has failed.
-func (w *Worker) Wait() bool {
-	if !w.holding {
-		return true // inline, so in the fixed order
-	}
-	p := w.pool
-	p.lock()
-	defer p.mu.Unlock()
-	w.node.stalls = true
-	p.stalled = append(p.stalled, w)
-	for !p.unblocked(w) {
-		if !p.spin() && !p.unblocked(w) {
-			w.wake.Wait()
-		}
-	}
-	i := slices.Index(p.stalled, w)
-	p.stalled = slices.Delete(p.stalled, i, i+1)
-	return !p.failure.precedes(w.job, w.from)
-}
 
 // unlabel is a goroutine's last step before it tells Run that it is done: a
 // profile may still see it for a moment after that.
@@ -124,6 +104,7 @@ func (w *Worker) attempt() bool {
 	w.task, w.failed = w.from, false
 	if w.from == starting {
 		n.tasks, n.size = n.Start()
+		n.tickets = 0
 	} else {
 		for ; w.task < w.to; w.task++ {
 			if err := n.Run(w, w.task); err != nil {

@@ -57,6 +57,23 @@ func TestNextIsTheLowestFreeSlotButNeverZero(t *testing.T) {
 	}
 }
 
+func TestNextSeesSlotsFreedInBulk(t *testing.T) {
+	s, other := newShard(1), newShard(1)
+	all := fill(s)
+	fill(other)
+	s.ReleaseAll([]entity.ID{all[9000], all[70], all[5000]})
+	other.Assign(s)
+	for _, s := range []*shard.Shard{s, other} {
+		assert.Equal(t, entity.New(all[70].Index(), 2), s.Next())
+	}
+	s.ReleaseAll(all[3:4])
+	s.ReleaseAll(all[9001:9002])
+	other.Assign(s)
+	for _, s := range []*shard.Shard{s, other} {
+		assert.Equal(t, entity.New(all[3].Index(), 2), s.Next())
+	}
+}
+
 func TestLastGenerationRetiresTheSlot(t *testing.T) {
 	s := newShard(0)
 	lived := entity.New(1, shard.MaxGeneration)
