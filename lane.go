@@ -19,9 +19,9 @@ import (
 // lie past all lanes and go to the tasks in the fixed order. Lanes wide enough
 // for any burst would instead leave gaps all over the shards.
 //
-// A task that runs out again waits until all earlier tasks have finished, and
-// then draws from past the spare ranks. Only one task can be in that position,
-// and what was drawn there before it is the same on every run.
+// A task that runs out again, or finds no spare ranks left, waits until all
+// earlier tasks have finished, and then draws from past them. Only one task can
+// be in that position, and what was drawn there before it is the same on every run.
 
 // lanes is the reservation state of a phase. The driver sets it up, tasks read
 // it, and the overflow belongs to the first unfinished task.
@@ -67,11 +67,12 @@ func (l *systemLane) reset() {
 // mostRanks is the number of indices.
 const mostRanks = 1 << 32
 
-// A system that spawns seldom has lanes of a rank or none, and so relies on
-// these floors for its spare ranks and for a second lane.
+// A system that spawns seldom has lanes of a rank or none, and so relies on these.
 const (
-	fewestSpare  = 1024
-	fewestSecond = 8
+	// extraSpare is shared by a phase's systems: as much for each would spread
+	// a small world over many shards.
+	extraSpare   = 1024
+	fewestSecond = 8 // ranks in a second lane
 )
 
 // A source is where a task turns for more handles. It tries them in this order.
@@ -117,13 +118,15 @@ func (l *lanes) open(p *phase) {
 	if w.limit > 0 {
 		l.room = w.limit - w.population.Load()
 	}
+	var spawners int64
 	for _, sys := range p.systems {
+		spawners += min(sys.state.Lane, 1)
 		sys.lane.first, sys.lane.size = l.total, sys.state.Lane
 		l.total += sys.lane.size
 	}
 	for _, sys := range p.systems {
 		if sys.lane.spare = l.total; sys.lane.size > 0 {
-			l.total += sys.lane.size + fewestSpare
+			l.total += sys.lane.size + extraSpare/spawners
 		}
 		sys.lane.spareEnd = l.total
 	}
@@ -179,7 +182,8 @@ func (t *Task) nextLane() (from, to int64) {
 	own := &t.sys.lane
 	before, weight, total := t.sys.weights(t.number)
 	from, to = scale(own.size, before, total), scale(own.size, before+weight, total)
-	if t.source++; t.source == secondLane || own.size == 0 {
+	wanted := t.source
+	if t.source++; wanted == firstLane || own.size == 0 {
 		return own.first + from, own.first + to
 	}
 	size := max(2*(to-from), fewestSecond)

@@ -163,6 +163,20 @@ func TestABurstPastTheLanesGetsDistinctHandlesOnAnyWorkers(t *testing.T) {
 	})
 }
 
+func TestManySpawningSystemsKeepASmallWorldInOneShard(t *testing.T) {
+	f := newFixture(t)
+	s := f.schedule(2)
+	for system := range 100 {
+		s.Add(fmt.Sprint(system), once(func(task *shoal.Task) {
+			for range 1 + 4*task.Tick() {
+				task.Spawn()
+			}
+		}))
+	}
+	runTicks(t, s, 3)
+	assert.Equal(t, []int{1500, 1}, []int{f.Len(), f.Stats().Shards})
+}
+
 func TestATaskPastItsLaneDoesNotWaitForOtherSystems(t *testing.T) {
 	f := newFixture(t)
 	s, spawned := f.schedule(2), make(chan struct{})

@@ -14,8 +14,9 @@ func (w *Worker) Wait() bool {
 }
 
 // Draw takes n numbered tickets, and returns the first: how many the job's
-// earlier tasks take. It blocks until each of those has drawn or finished, so a
-// task must draw at most once. It may return false if an earlier task has failed.
+// earlier tasks take. It blocks at least until each of those has drawn or
+// finished, so a task must draw at most once. It may return false if an earlier
+// task has failed.
 //
 // Tasks that call [Worker.Wait] run one after another from there on. Tasks that
 // draw go on side by side.

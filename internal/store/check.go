@@ -8,7 +8,8 @@ import (
 	"github.com/shoal-ecs/shoal/shard"
 )
 
-// Check returns the first broken invariant it finds. Nothing may change beside it.
+// Check returns the first broken invariant it finds. Nothing may use the store meanwhile
+// but Alive and Len.
 func (s *Store) Check() error {
 	for _, sh := range s.Shards() {
 		if err := sh.check(); err != nil {
