@@ -11,7 +11,7 @@ import (
 )
 
 func BenchmarkWork(b *testing.B) {
-	for _, w := range work.All() {
+	for _, w := range append(work.All(), work.Kit()...) {
 		for _, n := range w.Sizes() {
 			for workers := 1; workers == 1 || w.Parallel && workers <= runtime.GOMAXPROCS(0); workers++ {
 				name := fmt.Sprintf("job=%s/n=%s/workers=%d", w.Name, work.SizeName(n), workers)

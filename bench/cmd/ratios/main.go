@@ -1,9 +1,11 @@
 // Ratios measures Shoal on this machine: against plain Go, and across worker counts and sizes.
 //
-//	go run ./bench/cmd/ratios [-only regexp] [-huge] [-rounds N] [-plot scaling.png]
+//	go run ./bench/cmd/ratios [-only regexp] [-huge] [-rounds N] [-huge-rounds N] [-plot scaling.png]
 //
 // The two sides of a ratio take turns in one process, and the figure is the median
-// over the rounds. Every workload's result is checked.
+// over the rounds. Every workload's result is checked. For a quick figure on one huge model:
+//
+//	go run ./bench/cmd/ratios -only model/wolfsheep/size=huge/workers=1 -huge-rounds 1
 package main
 
 import (
@@ -29,10 +31,14 @@ func main() {
 }
 
 func run(args []string, out io.Writer) error {
+	if order := os.Getenv(peakVariable); order != "" {
+		return reportPeak(order, out)
+	}
 	fs := flag.NewFlagSet("ratios", flag.ExitOnError)
 	only := fs.String("only", "", "measure only the rows whose names match this `regexp`")
-	huge := fs.Bool("huge", false, "also measure huge wolfsheep, which takes a minute or so")
+	huge := fs.Bool("huge", false, "also measure the speedup of huge wolfsheep, which takes a minute or so")
 	rounds := fs.Int("rounds", minRounds, "take the median of `N` rounds")
+	hugeRounds := fs.Int("huge-rounds", 3, "the same for huge models against plain Go, whose `N` rounds take seconds each")
 	file := fs.String("plot", "scaling.png", "draw the speedup rows in this .png or .svg `file`; empty for none")
 	if err := fs.Parse(args); err != nil {
 		return err
@@ -45,14 +51,17 @@ func run(args []string, out io.Writer) error {
 		return fmt.Errorf("unexpected argument %q; to pick rows, use -only", fs.Arg(0))
 	case *rounds < minRounds:
 		return fmt.Errorf("-rounds %d is too few for a steady median; give %d or more", *rounds, minRounds)
+	case *hugeRounds < 1:
+		return fmt.Errorf("-huge-rounds %d measures nothing; give 1 or more", *hugeRounds)
 	case *file != "" && !slices.Contains([]string{".png", ".svg"}, filepath.Ext(*file)):
 		return fmt.Errorf("-plot %s: the name must end in .png or .svg", *file)
 	}
 	cores := runtime.GOMAXPROCS(0)
-	rows := slices.Concat(baselineRows(cores), speedupRows(cores, *huge), costRows(cores), checkpointRows())
+	rows := slices.Concat(modelRows(cores, *hugeRounds), kitRows(cores), baselineRows(cores),
+		speedupRows(cores, *huge), costRows(cores), checkpointRows())
 	rows = slices.DeleteFunc(rows, func(r row) bool { return !pattern.MatchString(r.name) })
 	if len(rows) == 0 {
-		return errors.New("-only matches no row; names look like plain/ref/n=16k/workers=1, and wolfsheep needs -huge")
+		return errors.New("-only matches no row; names look like plain/ref/n=16k/workers=1, and speedup/wolfsheep needs -huge")
 	}
 
 	machine := fmt.Sprintf("%s, %s/%s, GOMAXPROCS %d", runtime.Version(), runtime.GOOS, runtime.GOARCH, cores)

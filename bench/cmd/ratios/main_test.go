@@ -9,7 +9,41 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/shoal-ecs/shoal/bench/internal/work"
 )
+
+// TestMain lets the test binary stand in for the command as its own child.
+func TestMain(m *testing.M) {
+	if os.Getenv(peakVariable) != "" {
+		main()
+		return
+	}
+	m.Run()
+}
+
+func TestPeaksComeFromChildren(t *testing.T) {
+	f, err := comparePeaks("large", 2)
+	require.NoError(t, err)
+	assert.Regexp(t, `^[1-9]\d* MB over [1-9]\d* MB$`, f.detail)
+	assert.ErrorContains(t, reportPeak("vast 1", io.Discard), "unset it")
+}
+
+func TestAMatchChecksItsResult(t *testing.T) {
+	m := match{work.Models()[1], "small", 2, 2, 3, 2}
+	f, err := m.play(2)
+	require.NoError(t, err)
+	assert.Contains(t, f.detail, "for 6 ticks")
+
+	working := m.model.Shoal
+	m.model.Shoal = func(size string, seed uint64, workers int) (work.Simulation, error) {
+		sim, err := working(size, seed, workers)
+		sim.Run = func(int) error { return nil }
+		return sim, err
+	}
+	_, err = m.play(2)
+	assert.ErrorContains(t, err, "alignment")
+}
 
 func TestOnlyPicksRows(t *testing.T) {
 	var out strings.Builder
@@ -19,11 +53,12 @@ func TestOnlyPicksRows(t *testing.T) {
 
 func TestBadCommandLines(t *testing.T) {
 	for line, want := range map[string]string{
-		"-only (":         "-only: error parsing",
-		"-only wolfsheep": "needs -huge",
-		"-rounds 3":       "11 or more",
-		"-plot a.gif":     ".png or .svg",
-		"churn":           "use -only",
+		"-only (":                 "-only: error parsing",
+		"-only speedup/wolfsheep": "needs -huge",
+		"-huge-rounds 0":          "1 or more",
+		"-rounds 3":               "11 or more",
+		"-plot a.gif":             ".png or .svg",
+		"churn":                   "use -only",
 	} {
 		assert.ErrorContains(t, run(strings.Fields(line), io.Discard), want, line)
 	}

@@ -31,13 +31,21 @@ func rowName(prefix string, n, workers int) string {
 
 func oneAndAll(cores int) []int { return slices.Compact([]int{1, cores}) }
 
-func baselineRows(cores int) (rows []row) {
+func kitRows(cores int) []row {
+	return againstPlain("The kit: Shoal's time per entity or cell over that of a plain loop on one goroutine", "kit/", work.Kit(), cores)
+}
+
+func baselineRows(cores int) []row {
 	const heading = "Shoal's time per entity over plain Go's, whose move and sincos are split by hand, and churn is not"
-	for _, w := range work.All() {
+	return againstPlain(heading, "plain/", work.All(), cores)
+}
+
+func againstPlain(heading, prefix string, workloads []work.Workload, cores int) (rows []row) {
+	for _, w := range workloads {
 		for _, n := range w.Sizes() {
 			for _, workers := range oneAndAll(cores) {
 				if workers == 1 || w.Parallel {
-					rows = append(rows, ratio(heading, rowName("plain/"+w.Name, n, workers), func() (a, b *work.Trial) {
+					rows = append(rows, ratio(heading, rowName(prefix+w.Name, n, workers), func() (a, b *work.Trial) {
 						return w.Shoal(n, workers), w.Plain(n, workers)
 					}))
 				}

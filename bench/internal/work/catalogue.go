@@ -54,6 +54,15 @@ func All() []Workload {
 	}
 }
 
+// Kit returns the workloads that each lean on one part of the simulation kit.
+func Kit() []Workload {
+	return []Workload{
+		{Name: "messages", Shoal: messages, Plain: plainMessages, Parallel: true},
+		{Name: "stencil", Shoal: stencil(byCells), Plain: plainStencil, Parallel: true},
+		{Name: "occupants", Shoal: occupants, Plain: plainOccupants, Parallel: true},
+	}
+}
+
 // SizeName writes 16384 as "16k".
 func SizeName(n int) string {
 	switch {

@@ -94,10 +94,8 @@ func Wolfsheep(size string, workers [2]int) (pair [2]*Trial, err error) {
 	}
 	var worlds [2]*shoal.World
 	for i := range pair {
-		w := shoal.NewWorld(shoal.Seed(1))
-		s := shoal.NewSchedule(w, shoal.Workers(workers[i]))
-		wolfsheep.Model.Define(w, s, p)
-		if err := wolfsheep.Model.Populate(w, p); err != nil {
+		w, s, err := start(wolfsheep.Model, p, 1, workers[i])
+		if err != nil {
 			return pair, err
 		}
 		worlds[i] = w

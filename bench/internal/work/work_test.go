@@ -27,7 +27,7 @@ func idle(t *testing.T, trial *Trial) {
 
 func TestWorkloadsPassTheirChecksOnlyByWorking(t *testing.T) {
 	const n = 303 // no multiple of the lifespan or the workers
-	for _, w := range All() {
+	for _, w := range append(All(), Kit()...) {
 		for impl, setup := range map[string]Setup{"shoal": w.Shoal, "plain": w.Plain} {
 			t.Run(w.Name+"/"+impl, func(t *testing.T) {
 				exercise(t, setup(n, 1))
@@ -59,4 +59,19 @@ func TestWolfsheepMustStayInStep(t *testing.T) {
 	assert.Error(t, pair[0].Check())
 	require.NoError(t, pair[1].Warm())
 	assert.NoError(t, pair[0].Check())
+}
+
+func TestModelsAgreeWithTheirTwinsOnlyByRunning(t *testing.T) {
+	for _, m := range Models() {
+		t.Run(m.Name, func(t *testing.T) {
+			ours, err := m.Shoal("large", 1, 2)
+			require.NoError(t, err)
+			twin, err := m.Plain("large", 1)
+			require.NoError(t, err)
+			require.NoError(t, twin.Run(5))
+			assert.Error(t, m.Agree("large", ours.Metrics(), twin.Metrics()))
+			require.NoError(t, ours.Run(5))
+			assert.NoError(t, m.Agree("large", ours.Metrics(), twin.Metrics()))
+		})
+	}
 }
