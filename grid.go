@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/shoal-ecs/shoal/internal/group"
+	"github.com/shoal-ecs/shoal/internal/inline"
 	"github.com/shoal-ecs/shoal/scheduler"
 )
 
@@ -59,7 +60,7 @@ func (r GridReader[T]) Cells() []T { return slices.Clip(r.state.Cells) }
 // Write declares that the system sets cells of the grid.
 func (g Grid[T]) Write(sys *System) GridWriter[T] {
 	return GridWriter[T]{sys, g.state, writerOf(sys, g.holding, func(writes *group.Sorter[T]) {
-		sys.starts = append(sys.starts, func() { writes.Begin(sys.schedule.workers, g.Len(), sys.rows) })
+		sys.starts = append(sys.starts, func() { writes.BeginScatter(sys.schedule.workers, g.Len(), sys.rows) })
 		sys.after = append(sys.after, sys.ifRan(step(g.holding, writes.Seal, func(w *scheduler.Worker, bucket int) {
 			writes.Scatter(w, bucket, g.state.Cells)
 		})))
@@ -77,8 +78,10 @@ type GridWriter[T any] struct {
 // Set gives a cell a value when the system ends. Of several, the last in the
 // fixed order wins.
 func (w GridWriter[T]) Set(t *Task, c Cell, v T) {
-	t.mustBelongTo(w.sys)
-	w.writes.Put(t.worker, w.state.Lattice.Index(c), v)
+	inline.Do(func() {
+		t.mustBelongTo(w.sys)
+		w.writes.Put(t.worker, w.state.Lattice.Index(c), v)
+	})
 }
 
 // Update gives the system a body that changes the cells in parallel. Each task

@@ -2,10 +2,9 @@ package shoal
 
 import (
 	"iter"
-	"slices"
 
 	"github.com/shoal-ecs/shoal/internal/group"
-	"github.com/shoal-ecs/shoal/scheduler"
+	"github.com/shoal-ecs/shoal/internal/inline"
 )
 
 // Messages carries values of type T to one entity or to all. They are how one
@@ -22,13 +21,7 @@ type Messages[T any] struct {
 }
 
 type messagesState[T any] struct {
-	Bags []mailbag[T] // one for each sender, the oldest first
-}
-
-type mailbag[T any] struct {
-	Sender string
-	Tick   uint64
-	Mail   group.Mail[T]
+	Bags mailbags[group.Mail[T]]
 }
 
 // NewMessages returns w's messages with this name.
@@ -39,29 +32,7 @@ func NewMessages[T any](w *World, name string) Messages[T] {
 
 // Write declares that the system sends messages. They are sorted, in parallel, when it ends.
 func (m Messages[T]) Write(sys *System) MessagesWriter[T] {
-	return MessagesWriter[T]{sys, writerOf(sys, m.holding, func(post *group.Post[T]) {
-		var mail *group.Mail[T]
-		sys.starts = append(sys.starts, func() { post.Begin(sys.schedule.workers) })
-		sys.after = append(sys.after, step(m.holding, func() (tasks, size int) {
-			if !sys.ran {
-				post.Begin(sys.schedule.workers)
-			}
-			mail = m.state.renew(sys.name, sys.world.Tick())
-			return post.SealFor(mail)
-		}, func(w *scheduler.Worker, box int) { post.Fill(w, box, mail) }))
-	})}
-}
-
-// renew makes the sender's bag the newest, and returns its mail.
-func (s *messagesState[T]) renew(sender string, tick uint64) *group.Mail[T] {
-	var bag mailbag[T]
-	if i := slices.IndexFunc(s.Bags, func(b mailbag[T]) bool { return b.Sender == sender }); i >= 0 {
-		bag = s.Bags[i]
-		s.Bags = slices.Delete(s.Bags, i, i+1)
-	}
-	bag.Sender, bag.Tick = sender, tick
-	s.Bags = append(s.Bags, bag)
-	return &s.Bags[len(s.Bags)-1].Mail
+	return sender(sys, m.holding, &m.state.Bags, (*group.Post[T]).SealFor, (*group.Post[T]).Fill)
 }
 
 // MessagesWriter sends messages. It is an immutable value, for the tasks of the
@@ -73,8 +44,10 @@ type MessagesWriter[T any] struct {
 
 // Send sends v to one entity, which may be a pending spawn.
 func (w MessagesWriter[T]) Send(t *Task, to Entity, v T) {
-	t.mustBelongTo(w.sys)
-	w.post.Send(t.worker, to, v)
+	inline.Do(func() {
+		t.mustBelongTo(w.sys)
+		w.post.Send(t.worker, to, v)
+	})
 }
 
 // Broadcast sends v to all.
@@ -98,32 +71,32 @@ type MessagesReader[T any] struct {
 
 // For yields the messages to e and to all: by sending system in the order they
 // ran, its broadcasts first, and then by chunk and call.
-func (r MessagesReader[T]) For(e Entity) iter.Seq[T] {
-	return func(yield func(T) bool) { r.each(e, true, yield) }
-}
+func (r MessagesReader[T]) For(e Entity) iter.Seq[T] { return r.letters(e, 2) }
 
 // Broadcasts yields only the messages to all, in the same order.
-func (r MessagesReader[T]) Broadcasts() iter.Seq[T] {
-	return func(yield func(T) bool) { r.each(Entity{}, false, yield) }
-}
+func (r MessagesReader[T]) Broadcasts() iter.Seq[T] { return r.letters(Entity{}, 1) }
 
-func (r MessagesReader[T]) each(e Entity, personal bool, yield func(T) bool) {
-	for i := range r.state.Bags {
-		bag := &r.state.Bags[i]
-		if bag.Tick+1 < r.world.Tick() {
-			continue // its sender belongs to a schedule that no longer runs
-		}
-		for _, letter := range bag.Mail.ToAll() {
-			if !yield(letter.Value) {
-				return
+// letters yields from each bag the first so many of two kinds: the letters to
+// all, and those to e. It calls yield in one place only, so that the compiler
+// inlines the body of the caller's loop.
+func (r MessagesReader[T]) letters(e Entity, kinds int) iter.Seq[T] {
+	return func(yield func(T) bool) {
+		for i := range r.state.Bags {
+			bag := &r.state.Bags[i]
+			if bag.stale(r.world) {
+				continue
 			}
-		}
-		if !personal {
-			continue
-		}
-		for _, letter := range bag.Mail.Near(e) {
-			if letter.To == e && !yield(letter.Value) {
-				return
+			letters, to, left := bag.Mail.ToAll(), Entity{}, kinds
+			for {
+				for k := range letters {
+					if letters[k].To == to && !yield(letters[k].Value) {
+						return
+					}
+				}
+				if left--; left == 0 {
+					break
+				}
+				letters, to = bag.Mail.Near(e), e
 			}
 		}
 	}

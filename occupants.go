@@ -2,6 +2,7 @@ package shoal
 
 import (
 	"github.com/shoal-ecs/shoal/internal/group"
+	"github.com/shoal-ecs/shoal/internal/inline"
 	"github.com/shoal-ecs/shoal/scheduler"
 )
 
@@ -48,8 +49,10 @@ type OccupantsReader struct{ state *occupantsState }
 // At returns a cell's entities, in the fixed order in which they were put
 // there. Do not write to the slice.
 func (r OccupantsReader) At(c Cell) []Entity {
-	i := r.state.Lattice.Index(c)
-	return r.state.Index.Range(i, i+1)
+	return inline.Call(func() []Entity {
+		i := r.state.Lattice.Index(c)
+		return r.state.Index.Range(i, i+1)
+	})
 }
 
 // Write declares that the system replaces the lists, when it ends, with what
@@ -74,6 +77,8 @@ type OccupantsWriter struct {
 
 // Put lists e in a cell.
 func (w OccupantsWriter) Put(t *Task, e Entity, c Cell) {
-	t.mustBelongTo(w.sys)
-	w.sorter.Put(t.worker, w.state.Lattice.Index(c), e)
+	inline.Do(func() {
+		t.mustBelongTo(w.sys)
+		w.sorter.Put(t.worker, w.state.Lattice.Index(c), e)
+	})
 }

@@ -17,23 +17,25 @@ func main() {
 		cell, other := shoal.Read[shoal.Cell](sys), shoal.Lookup[mass](sys)
 		grid, rooms := shoal.NewGrid[mass](w, "grid", land).Read(sys), shoal.NewOccupants(w, "rooms", land).Read(sys)
 		mail := shoal.NewMessages[mass](w, "mail").Read(sys)
+		marks := shoal.NewGrid[mass](w, "marks", land).Write(sys)
 		claims, pairs := shoal.NewClaims[int](w, "claims").Read(sys), shoal.NewPairs[int](w, "pairs").Read(sys)
 		sys.Each(func(t *shoal.Task) error {
 			for i, e := range t.Entities() { // inlines Entities
 				at := cell.In(t)[i]
-				total += *other.Ref(e)   // inlines Ref
-				total += grid.At(at)     // inlines At
-				total += grid.Cells()[i] // inlines Cells
-				total += mass(len(rooms.At(at)))
-				total += mass(land.Index(at))
+				total += *other.Ref(e)                  // inlines Ref
+				total += grid.At(at)                    // inlines At Index indexOr
+				total += grid.Cells()[i]                // inlines Cells
+				total += mass(len(rooms.At(at)))        // inlines At
+				total += mass(land.Index(at))           // inlines Index indexOr
 				total += mass(land.Cell(i).X)           // inlines Cell
-				for n := range land.VonNeumann(at, 1) { // inlines VonNeumann
-					total += mass(n.X)
+				marks.Set(t, at, 1)                     // inlines Set Put
+				for n := range land.VonNeumann(at, 1) { // inlines VonNeumann At indexOr
+					total += grid.At(n)
 				}
 				for n := range land.Moore(at, 1) { // inlines Moore
 					total += mass(n.X)
 				}
-				for m := range mail.For(e) { // inlines For
+				for m := range mail.For(e) { // inlines For Near
 					total += m
 				}
 				if _, won := claims.Won(e); won { // inlines Won

@@ -1,0 +1,78 @@
+package group
+
+import (
+	"math/bits"
+
+	"github.com/shoal-ecs/shoal/scheduler"
+)
+
+// Sorter brings items into buckets of neighbouring keys, in the fixed order.
+//
+// One goroutine calls Begin; workers call Put; one calls Seal; and workers take
+// the buckets. The caller keeps these stages apart.
+type Sorter[V any] struct {
+	queue[V]
+	span    int   // the number of keys
+	offsets []int // of each bucket's items, and one more
+}
+
+// bucketsOn returns about how many buckets suit so many items: enough that each
+// fits the cache and every worker gets several, and otherwise few, since that
+// makes putting cheaper. The number never shows in a result.
+func bucketsOn(workers, items int) int {
+	const leastItems, cachedItems, cachedBuckets, perWorker = 2048, 16384, 128, 8
+	forCache := min(items/cachedItems, cachedBuckets)
+	return max(1, forCache, min(items/leastItems, perWorker*(workers-1)))
+}
+
+// Begin empties the sorter and readies it for keys below keys, and about so many items.
+func (s *Sorter[V]) Begin(workers, keys, items int) {
+	s.span = keys
+	s.begin(workers, uint32(keys-1), uint(bits.Len(uint((keys-1)/bucketsOn(workers, items)))))
+}
+
+// BeginScatter is Begin for items that only [Sorter.Scatter] will take. Its
+// cache misses overlap, so buckets pay only by sharing the work.
+func (s *Sorter[V]) BeginScatter(workers, keys, items int) {
+	if workers == 1 {
+		items = 0
+	}
+	s.Begin(workers, keys, items)
+}
+
+// Seal ends the putting, and returns the number of buckets and of items.
+func (s *Sorter[V]) Seal() (buckets, items int) {
+	s.seal()
+	buckets = (s.span-1)>>s.shift + 1
+	s.offsets = Resize(s.offsets, buckets+1)
+	for b := range buckets {
+		s.offsets[b] = items
+		items += s.count(uint32(b))
+	}
+	s.offsets[buckets] = items
+	return buckets, items
+}
+
+// Scatter stores each item of a bucket at its key; the last one put wins.
+func (s *Sorter[V]) Scatter(w *scheduler.Worker, bucket int, into []V) {
+	for keys, items := range s.read(w, uint32(bucket)) {
+		scatter(keys, items, into)
+	}
+}
+
+// SealFor is Seal for the buckets that [Sorter.Fill] will put into x. It
+// returns their number and the size of that work.
+func (s *Sorter[V]) SealFor(x *Index[V]) (buckets, size int) {
+	buckets, items := s.Seal()
+	x.Starts, x.Items = Resize(x.Starts, s.span+1), Resize(x.Items, items)
+	x.Starts[0] = 0
+	return buckets, items + s.span/8
+}
+
+// Fill sorts one bucket into x.
+func (s *Sorter[V]) Fill(w *scheduler.Worker, bucket int, x *Index[V]) {
+	// A key's end is the next key's start.
+	ends := x.Starts[1+bucket<<s.shift:]
+	ends = ends[:min(uint(len(ends)), 1<<s.shift)]
+	s.sort(w, uint32(bucket), 0, ends, x.Items, uint32(s.offsets[bucket]))
+}
