@@ -65,6 +65,7 @@ func (s *Schedule) runTicks() error {
 				return err
 			}
 		}
+		s.pool.Lap()
 		s.stage = stageBetween
 		w.tick.Inc()
 		if s.Stopped() {

@@ -9,12 +9,8 @@ import (
 	"golang.org/x/sync/errgroup"
 )
 
-const (
-	// Work below worthSharing runs inline: handing it out would take longer.
-	worthSharing = 15 * time.Microsecond
-	// dispatchCost is about what it costs to pass one job between workers.
-	dispatchCost = time.Microsecond
-)
+// dispatchCost is about what it costs to pass one job between workers.
+const dispatchCost = time.Microsecond
 
 // Pool is a set of workers. Their goroutines live for one [Pool.Run], and only
 // start when there is work for them.
@@ -30,6 +26,7 @@ type Pool struct {
 	result   error
 	returned bool
 	helpers  errgroup.Group
+	governor governor
 
 	news atomic.Uint32 // changes whenever an idle worker should look again
 
@@ -105,14 +102,16 @@ func (p *Pool) stopHelpers() {
 // completes, and the result is the [*Failure] of that one.
 func (p *Pool) Do(plan *Plan) error {
 	shared := len(p.workers) > 1
-	crowd := worthSharing + dispatchCost*time.Duration(len(plan.nodes))
+	crowd := p.governor.worthSharing() + dispatchCost*time.Duration(len(plan.nodes))
 	sideBySide := len(plan.nodes) > 1 && (plan.busy < 0 || plan.busy > crowd)
 	plan.busy = 0
+	began := p.now()
 	if shared && sideBySide {
 		p.share(plan, 0, false)
 	} else {
-		p.inline(plan, shared)
+		p.inline(plan, shared, began)
 	}
+	p.governor.took += p.now() - began
 	if p.failure != nil {
 		return p.failure
 	}
@@ -120,16 +119,15 @@ func (p *Pool) Do(plan *Plan) error {
 }
 
 // inline runs jobs on the driver alone, until it meets one worth sharing.
-func (p *Pool) inline(plan *Plan, mayShare bool) {
+func (p *Pool) inline(plan *Plan, mayShare bool, began time.Duration) {
 	w := p.workers[0]
-	began := p.now()
 	for i := range plan.nodes {
 		n := &plan.nodes[i]
 		w.batch = batch{node: n, job: i, from: starting}
 		if !w.attempt() {
 			return
 		}
-		if mayShare && n.tasks > 1 && n.cost() > worthSharing {
+		if mayShare && n.tasks > 1 && n.cost() > p.governor.worthSharing() {
 			p.share(plan, i, true)
 			return
 		}
