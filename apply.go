@@ -44,6 +44,7 @@ func (r *recorder) applyShard(w *World, number int) {
 	for order, run := range r.buffer.Merge(number) {
 		deaths += r.applyRun(w, sh, order, run)
 	}
+	r.endStretch(w, sh)
 	w.dismiss(deaths)
 }
 
@@ -63,10 +64,7 @@ func (r *recorder) apply(w *World, sh *store.Shard, order uint64, run []command)
 		case opDespawn:
 			if done = sh.Despawn(c.entity); done {
 				deaths++
-				if sh.Tied(c.entity) {
-					sh.Tie(c.entity, false)
-					r.note(order, c)
-				}
+				r.untie(sh, order, c)
 			}
 		case opSet:
 			done = sh.Set(c.entity, c.action.kind(), c.value)
@@ -89,6 +87,14 @@ func (r *recorder) apply(w *World, sh *store.Shard, order uint64, run []command)
 		}
 	}
 	return deaths
+}
+
+// untie has the world hear of a death, if a name or a link refers to the entity.
+func (r *recorder) untie(sh *store.Shard, order uint64, c *command) {
+	if sh.Tied(c.entity) {
+		sh.Tie(c.entity, false)
+		r.note(order, c)
+	}
 }
 
 func (r *recorder) skip(w *World, order uint64, c *command) {

@@ -4,45 +4,24 @@ import (
 	"fmt"
 
 	"github.com/shoal-ecs/shoal/internal/codec"
-	"github.com/shoal-ecs/shoal/internal/group"
+	"github.com/shoal-ecs/shoal/internal/contest"
 	"github.com/shoal-ecs/shoal/scheduler"
-	"github.com/shoal-ecs/shoal/shard"
 )
 
-// A contest is what Claims and Pairs have in common: systems enter entities for
-// keys, a step before the first reader settles each key, and an entity finds an
-// outcome of type R under its index. Nothing in it outlasts a tick. It is
-// guarded by the access sets.
-type contest[K comparable, R any] struct {
-	entries group.Contest[K]
-	retries group.Contest[K] // takes turns with entries
-	// Both are by entity index. The standings are apart and small so that they
-	// stay in the cache; a prize is only looked at for a winner.
-	standings []standing
-	prizes    []prize[R]
-	salt      uint64
-}
-
-type standing uint8
-
-const (
-	absent standing = iota
-	losing
-	winning
-)
-
-type prize[R any] struct {
-	generation uint32
-	value      R
+// An arena is what Claims and Pairs have in common: systems enter entities for
+// keys, a step before the first reader settles each key, and the readers look up
+// each entity's outcome. Nothing in it outlasts a tick. It is guarded by the access sets.
+type arena[K comparable] struct {
+	contest.Contest[K]
 }
 
 // contestState keeps a contest out of everything that walks a world's state.
-type contestState[K comparable, R any] struct {
-	contest contest[K, R] `shoal:"-"`
+type contestState[K comparable] struct {
+	contest arena[K] `shoal:"-"`
 }
 
-func holdContest[K comparable, R any](w *World, kind, name string) (*holding, *contest[K, R]) {
-	h, state := hold[contestState[K, R]](w, holdingID{kind: kind, name: name}, fleeting, nil)
+func holdContest[K comparable](w *World, kind, name string) (*holding, *arena[K]) {
+	h, state := hold[contestState[K]](w, holdingID{kind: kind, name: name}, fleeting, nil)
 	return h, &state.contest
 }
 
@@ -55,7 +34,7 @@ type contestPlan struct {
 // declareEntry declares that sys enters entities. The first such system opens
 // the contest. The others must come before any barrier, where an entrant could
 // die, and before any reader, whose mere presence would then change results.
-func (c *contest[K, R]) declareEntry(sys *System, h *holding) {
+func (c *arena[K]) declareEntry(sys *System, h *holding) {
 	sys.writeHolding(h)
 	s, w := sys.schedule, sys.world
 	plan, opened := s.contests[h]
@@ -66,78 +45,82 @@ func (c *contest[K, R]) declareEntry(sys *System, h *holding) {
 		sys.accepted = append(sys.accepted, func() { s.contests[h] = contestPlan{phase: s.nextPhase()} })
 		name := codec.HashString(0, h.String())
 		sys.before = append(sys.before, serialStep(h, func() {
-			key := w.streamKey(sys.nameKey).derive(domainClaims, name, 0)
-			c.open(s.workers, w.Len(), key.Uint64())
+			key := w.streamKey(sys.nameKey).In(domainClaims).Derive(name, 0)
+			c.Open(s.workers, len(w.store.Shards()), w.Len(), key.Uint64())
 		}))
 	}
-	sys.trims = append(sys.trims, func() { *c = contest[K, R]{} })
-	sys.starts = append(sys.starts, func() {
-		if n := len(w.store.Shards()) * shard.Size; n > len(c.prizes) {
-			c.standings = append(c.standings, make([]standing, n-len(c.standings))...)
-			c.prizes = append(c.prizes, make([]prize[R], n-len(c.prizes))...)
-		}
-	})
-}
-
-func (c *contest[K, R]) open(workers, entities int, salt uint64) {
-	clear(c.standings)
-	c.salt = salt
-	c.entries.Begin(workers, entities)
+	sys.trims = append(sys.trims, func() { *c = arena[K]{} })
 }
 
 // declareRead declares that sys reads outcomes, and has them settled before it.
-func (c *contest[K, R]) declareRead(sys *System, h *holding, settle func(entries []*group.Entry[K])) {
+func (c *arena[K]) declareRead(sys *System, h *holding, settle func(w *scheduler.Worker, bucket int)) {
 	sys.readHolding(h)
 	plan, opened := sys.schedule.contests[h]
 	if !opened || sys.hasWritten(h) {
 		sys.refuse("reads the %v, which needs an earlier system that enters entities; outcomes last for one tick", h)
 	}
-	sys.warmUps = append(sys.warmUps, c.warmUp)
+	sys.warmUps = append(sys.warmUps, c.WarmUp)
 	if !plan.settled {
 		sys.accepted = append(sys.accepted, func() { sys.schedule.contests[h] = contestPlan{settled: true} })
-		sys.before = append(sys.before, step(h, c.entries.Seal, func(w *scheduler.Worker, bucket int) {
-			c.entries.Groups(w, bucket, settle)
-		}))
+		sys.before = append(sys.before, step(h, c.Seal, settle))
 	}
 }
 
-// enter records an entry.
-func (c *contest[K, R]) enter(t *Task, e Entity, key K, mark bool) {
-	if !t.alive(e) {
-		t.sys.refuse("enters %v in a contest, but it is not alive; a spawned entity can take part after the next barrier", e)
-	}
-	if c.standings[e.Index()] != absent {
-		panic(fmt.Sprintf("shoal: %v entered one contest twice; an entity asks for one thing at a time", e))
-	}
-	c.standings[e.Index()] = losing
-	c.entries.Put(t.worker, key, e, mark)
+// A gate is where a system's tasks enter a contest. It is an immutable value.
+type gate[K comparable] struct {
+	sys     *System
+	contest *arena[K]
 }
 
-func (c *contest[K, R]) award(e Entity, value R) {
-	c.standings[e.Index()], c.prizes[e.Index()] = winning, prize[R]{e.Generation(), value}
+func (g gate[K]) enter(t *Task, e Entity, key K, role contest.Role) {
+	if t.sys != g.sys || !t.passes(e) {
+		t.mustAdmitOther(g.sys, e)
+	}
+	if !(outcomes{&g.contest.Board}).enter(e) {
+		panicEnteredTwice(e)
+	}
+	g.contest.Trays[t.worker.Index()][role].Add(e, key)
 }
 
-// prize returns what e has won.
-func (c *contest[K, R]) prize(e Entity) (value R, ok bool) {
-	if i := uint(e.Index()); i < uint(len(c.standings)) && c.standings[i] == winning {
-		if p := &c.prizes[i]; p.generation == e.Generation() {
-			return p.value, true
+func (g gate[K]) enterAll(t *Task, keys []K, role contest.Role) {
+	t.mustBelongTo(g.sys)
+	entities := t.entitiesFor(len(keys))
+	if n := g.contest.EnterAll(entities); n < len(entities) {
+		panicEnteredTwice(entities[n])
+	}
+	g.contest.Post(t.worker.Index(), role, entities, keys)
+}
+
+// passes reports whether e is among the task's entities, from the last one asked
+// about. A body mostly enters its own, in order, and this saves a cache miss on the slot.
+func (t *Task) passes(e Entity) bool {
+	if t.table != nil {
+		own := t.table.Entities[t.from:t.to]
+		for i := t.seen; uint(i) < uint(len(own)); i++ {
+			if own[i].Bits() == e.Bits() {
+				t.seen = i + 1
+				return true
+			}
 		}
+		t.seen = len(own)
 	}
-	return value, false
+	return false
 }
 
-// warmUp loads the prizes of a chunk's entities. In this short loop the cache
-// misses overlap; in the body each would be waited for in turn.
-func (c *contest[K, R]) warmUp(entities []Entity) (sum uint32) {
-	for _, e := range entities {
-		if i := uint(e.Index()); i < uint(len(c.standings)) {
-			// Losers all load entry 0, which is cheaper than a branch.
-			sum += c.prizes[i*uint(c.standings[i]/winning)].generation
-		}
+func (t *Task) mustAdmitOther(sys *System, e Entity) {
+	if t.mustBelongTo(sys); !t.world.Alive(e) {
+		sys.refuse("enters %v in a contest, but it is not alive; a spawned entity can take part after the next barrier", e)
 	}
-	return sum
 }
 
-// lot returns e's place in the draw. No two entities have the same.
-func (c *contest[K, R]) lot(e Entity) uint64 { return codec.Mix(c.salt ^ codec.Mix(e.Bits())) }
+func panicEnteredTwice(e Entity) {
+	panic(fmt.Sprintf("shoal: %v entered one contest twice; an entity asks for one thing at a time", e))
+}
+
+// outcomes reads a settled contest. It is not generic, or users' packages could not
+// inline the board's method: they only see the bodies that this package has inlined.
+type outcomes struct{ board *contest.Board }
+
+func (o outcomes) prize(e Entity) contest.Prize { return o.board.Prize(e) }
+func (o outcomes) enter(e Entity) bool          { return o.board.Enter(e) }
+func (o outcomes) winning(e Entity) bool        { return o.board.Winning(e) }

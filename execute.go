@@ -5,6 +5,8 @@ import (
 	"math/bits"
 	"slices"
 
+	"github.com/shoal-ecs/shoal/internal/random"
+
 	"github.com/shoal-ecs/shoal/internal/store"
 	"github.com/shoal-ecs/shoal/scheduler"
 )
@@ -13,7 +15,7 @@ import (
 // starts, and then read by its tasks.
 type systemRun struct {
 	ran    bool // its conditions held
-	key    Rand
+	key    random.Stream
 	tasks  int
 	rows   int
 	step   int    // the chunk size in effect

@@ -9,7 +9,7 @@ import (
 type op uint8
 
 const (
-	opSpawn op = iota
+	opSpawn op = iota // these two come first; see extendStretch
 	opDespawn
 	opSet
 	opRemove
@@ -81,7 +81,7 @@ type recorder struct {
 	// What came of the shards that the worker applied.
 	notes   []note
 	skipped int64
-	turns   [store.MaxTurns]store.Turn // scratch space
+	turnover
 
 	_ [64]byte // keeps workers off each other's cache lines
 }
@@ -89,8 +89,8 @@ type recorder struct {
 func (r *recorder) record(c command) {
 	store.Inline(func() bool {
 		r.calls++
-		c.call = r.calls
-		r.buffer.Push(int(c.entity.Index()/shard.Size), r.order, c)
+		// Assigning to c would put it in memory, and reading that back whole stalls.
+		r.buffer.Push(int(c.entity.Index()/shard.Size), r.order, command{c.entity, c.value, c.action, r.calls})
 		return true
 	})
 }

@@ -4,7 +4,8 @@ import (
 	"math"
 	"math/bits"
 
-	"github.com/shoal-ecs/shoal/internal/codec"
+	"github.com/shoal-ecs/shoal/internal/inline"
+	"github.com/shoal-ecs/shoal/internal/random"
 )
 
 // Rand is a stream of random numbers that depends on its key alone: equal keys
@@ -13,11 +14,7 @@ import (
 // not for cryptography.
 //
 // A Rand belongs to one goroutine. A copy repeats the original's draws.
-type Rand struct {
-	// The key has 128 bits, because 64 would make streams overlap now and then
-	// in a long run with millions of entities.
-	counter, tweak uint64
-}
+type Rand random.Stream
 
 // Each use of randomness has a domain, so that equal names give unrelated streams.
 const (
@@ -28,50 +25,41 @@ const (
 	domainRetry
 )
 
-// A nameKey is the hash of a name.
-type nameKey Rand
-
-func newNameKey(name string) nameKey {
-	return nameKey{codec.HashString(1, name), codec.HashString(2, name)}
-}
-
 // streamKey returns the key shared by a name's streams in the current tick.
-func (w *World) streamKey(name nameKey) Rand {
-	return Rand(name).derive(domainWorld, w.seed, w.Tick())
-}
-
-// derive returns a different key for each a and b.
-func (r Rand) derive(domain, a, b uint64) Rand {
-	counter := codec.Mix(r.counter ^ a)
-	tweak := codec.Mix((r.tweak + domain*golden ^ counter) + b)
-	return Rand{counter + tweak, tweak}
+func (w *World) streamKey(name random.Stream) random.Stream {
+	return name.In(domainWorld).Derive(w.seed, w.Tick())
 }
 
 // Rand returns the stream with this name, for code outside systems. Its key is
 // the world's seed, the tick and the name.
-func (w *World) Rand(name string) Rand { return w.streamKey(newNameKey(name)) }
+func (w *World) Rand(name string) Rand { return Rand(w.streamKey(random.Named(name))) }
 
 // Rand returns e's stream. Its key is the world's seed, the tick, the system's
 // name, e and the salt, which tells one use in a system from another.
 func (t *Task) Rand(e Entity, salt uint64) Rand {
-	return t.system().key.derive(domainEntity, e.Bits(), salt)
+	return inline.Call(func() Rand { return Rand(t.system().key.In(domainEntity).Derive(e.Bits(), salt)) })
 }
 
 // RandAt is [Task.Rand] for an index, such as a cell's, in place of an entity.
 func (t *Task) RandAt(index int, salt uint64) Rand {
-	return t.system().key.derive(domainIndex, uint64(index), salt)
+	return inline.Call(func() Rand { return Rand(t.system().key.In(domainIndex).Derive(uint64(index), salt)) })
 }
 
-const golden = 0x9e3779b97f4a7c15
+// Float64s returns, for each of the task's entities, the first Float64 of its
+// stream with this salt. That is faster than making the streams one by one. The
+// slice is good until the task ends.
+func (t *Task) Float64s(salt uint64) []float64 {
+	entities := t.Entities()
+	draws := scratch[float64](t, len(entities))
+	t.sys.key.In(domainEntity).FirstFloats(draws, entities, salt)
+	return draws
+}
 
 // Uint64 returns 64 random bits.
-func (r *Rand) Uint64() uint64 {
-	r.counter += golden
-	return codec.Mix(codec.Mix(r.counter) ^ r.tweak)
-}
+func (r *Rand) Uint64() uint64 { return (*random.Stream)(r).Uint64() }
 
 // Float64 returns a number in [0, 1).
-func (r *Rand) Float64() float64 { return float64(int64(r.Uint64()>>11)) / (1 << 53) }
+func (r *Rand) Float64() float64 { return (*random.Stream)(r).Float64() }
 
 // IntN returns a number in [0, n), each equally likely. It panics unless n is positive.
 func (r *Rand) IntN(n int) int {

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"runtime"
 
+	"github.com/shoal-ecs/shoal/internal/random"
+
 	"go.uber.org/atomic"
 
 	"github.com/shoal-ecs/shoal/scheduler"
@@ -78,7 +80,7 @@ func (s *Schedule) Add(name string, setup func(sys *System)) {
 	if s.names[name] {
 		panic(fmt.Sprintf("shoal: the schedule has a system %q already; give each its own name", name))
 	}
-	sys := &System{schedule: s, world: s.world, name: name, nameKey: newNameKey(name), settingUp: true}
+	sys := &System{schedule: s, world: s.world, name: name, nameKey: random.Named(name), settingUp: true}
 	setup(sys)
 	sys.finishSetup()
 	s.names[name] = true

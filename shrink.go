@@ -75,7 +75,7 @@ func (w *World) addSchedule(s *Schedule) {
 func (s *Schedule) trim() {
 	s.journal.trim()
 	for _, t := range s.tasks {
-		t.span = span{}
+		t.span, t.pads = span{}, nil
 	}
 	for _, p := range s.phases {
 		for _, sys := range p.systems {
@@ -93,6 +93,6 @@ func (j *journal) trim() {
 	j.notes, j.stretches = nil, nil
 	for _, r := range j.recorders {
 		r.notes, r.replicas = nil, nil
-		clear(r.turns[:]) // they point into the arena's pages
+		r.turnover = turnover{} // it points into the buffer and the arena
 	}
 }

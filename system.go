@@ -3,6 +3,8 @@ package shoal
 import (
 	"fmt"
 	"slices"
+
+	"github.com/shoal-ecs/shoal/internal/random"
 )
 
 // System is a system being set up; see [Schedule.Add]. Its methods, and the
@@ -14,7 +16,7 @@ type System struct {
 	schedule  *Schedule
 	world     *World
 	name      string
-	nameKey   nameKey
+	nameKey   random.Stream
 	settingUp bool
 
 	// Fixed by the set-up.

@@ -22,7 +22,8 @@ type Task struct {
 	number int
 	span
 	err  error // fails the task when its body returns
-	seen int   // see alive
+	seen int   // see passes
+	pads []pad
 
 	lane    shard.Cursor
 	inLane  int64 // handles left in it
@@ -38,6 +39,15 @@ func (t *Task) Entities() []Entity {
 		t.panicNoChunk()
 	}
 	return t.table.Entities[t.from:t.to:t.to]
+}
+
+// entitiesFor is Entities for a call that was given so many values, one for each.
+func (t *Task) entitiesFor(values int) []Entity {
+	entities := t.Entities()
+	if values != len(entities) {
+		t.sys.refuse("passes %d values for a chunk of %d entities; pass one for each, as a column has", values, len(entities))
+	}
+	return entities
 }
 
 // Chunks lets a [System.Once] task loop over the entities that its system's
@@ -134,22 +144,12 @@ func (t *Task) column(sys *System, number int) store.Value {
 	return t.bases[number]
 }
 
-// alive is World.Alive. A body mostly asks about its own entities, in order, and
-// finding one there saves a cache miss on its slot.
-func (t *Task) alive(e Entity) bool {
-	if t.table != nil {
-		for own := t.table.Entities[t.from:t.to]; t.seen < len(own); t.seen++ {
-			if own[t.seen] == e {
-				return true
-			}
-		}
-	}
-	return t.world.Alive(e)
-}
-
 func (t *Task) end() {
 	if t.spawned > 0 {
 		t.sys.lane.record(t.number, t.spawned)
+	}
+	for _, p := range t.pads {
+		p.wipe()
 	}
 	t.sys, t.table, t.err, t.seen, t.spawned, t.inLane, t.source = nil, nil, nil, 0, 0, 0, firstLane
 }

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/shoal-ecs/shoal/entity"
+
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -22,7 +24,7 @@ func turnOver(t *testing.T, workers int, singly bool) (seen []any) {
 	all := packets.spawnAll(f.World, 0, shards*rows)
 	f.SetName(all[len(all)-9], "tied")
 	f.childOf().Set(f.World, all[3], all[3*rows+5])
-	if singly { // any observer has a barrier apply commands one by one
+	if singly { // any observer has a barrier take deaths one by one
 		f.vel.OnAdd("never", func(shoal.Entity, Velocity) {})
 	}
 	s.Add("turn over", func(sys *shoal.System) {
@@ -65,6 +67,21 @@ func turnOver(t *testing.T, workers int, singly bool) (seen []any) {
 func TestBirthsAndDeathsInBulkEqualTheSingleChanges(t *testing.T) {
 	want := turnOver(t, 1, true)
 	onWorkers(t, func(t *testing.T, workers int) { assert.Equal(t, want, turnOver(t, workers, false)) })
+}
+
+func TestADespawnBeforeItsSpawnIsSkipped(t *testing.T) {
+	f := newFixture(t)
+	old, next := f.Spawn(), entity.New(2, 1)
+	unlock := f.Lock()
+	f.Despawn(next)
+	require.Equal(t, next, f.Spawn())
+	short := f.Spawn()
+	f.Despawn(old)
+	f.Despawn(short)
+	last := f.Spawn()
+	unlock()
+	assert.ElementsMatch(t, []shoal.Entity{next, last}, slices.Collect(f.Query().Entities()))
+	assert.Equal(t, int64(1), f.Stats().Skipped)
 }
 
 func TestShrinkFreesTheValuesOfBirthsInBulk(t *testing.T) {

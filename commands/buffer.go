@@ -14,7 +14,7 @@ const (
 // A block holds consecutive commands of one list, cut into runs of equal order.
 type block[C any] struct {
 	next     *block[C]
-	used     int
+	used     int // set when the next block is added; until then the list has it
 	runs     int
 	rewinds  bool // its first order is below the last one of the block before
 	orders   [blockRuns]uint64
@@ -32,7 +32,9 @@ type slab[C any] struct {
 type list[C any] struct {
 	head, tail *block[C]
 	order      uint64 // of the last run
+	used       int    // commands in the tail, kept here because that is seldom in the cache
 	sealed     int    // commands before the tail
+	rewinds    bool   // in any block
 }
 
 // Buffer is one worker's part of a [Queue]. It belongs to one goroutine at a time.
@@ -55,8 +57,8 @@ func (b *Buffer[C]) Push(number int, order uint64, command C) {
 		if uint(number) < uint(len(b.lists)) {
 			l := &b.lists[number]
 			if t := l.tail; t != nil && l.order == order {
-				if used := uint(t.used); used < blockCommands {
-					t.used++
+				if used := uint(l.used); used < blockCommands {
+					l.used++
 					t.commands[used] = command
 					return
 				}
@@ -64,6 +66,16 @@ func (b *Buffer[C]) Push(number int, order uint64, command C) {
 		}
 		b.pushSlowly(number, order, command)
 	})
+}
+
+// PushAll is [Buffer.Push] for each command.
+func (b *Buffer[C]) PushAll(number int, order uint64, commands []C) {
+	for len(commands) > 0 {
+		b.Push(number, order, commands[0])
+		l := &b.lists[number]
+		n := copy(l.tail.commands[l.used:], commands[1:])
+		l.used, commands = l.used+n, commands[1+n:]
+	}
 }
 
 // inline lets a function that is over the compiler's budget be inlined, since
@@ -74,13 +86,13 @@ func inline(f func()) { f() }
 //
 //go:noinline
 func (b *Buffer[C]) pushSlowly(number int, order uint64, command C) {
-	t := b.startRun(number, order)
-	t.commands[t.used] = command
-	t.used++
+	l := b.startRun(number, order)
+	l.tail.commands[l.used] = command
+	l.used++
 }
 
-// startRun opens a run at the end of a list, and returns its block.
-func (b *Buffer[C]) startRun(number int, order uint64) *block[C] {
+// startRun opens a run at the end of a list.
+func (b *Buffer[C]) startRun(number int, order uint64) *list[C] {
 	if number >= len(b.lists) {
 		b.lists = append(b.lists, make([]list[C], number+1-len(b.lists))...)
 	}
@@ -90,16 +102,17 @@ func (b *Buffer[C]) startRun(number int, order uint64) *block[C] {
 		l.head = b.newBlock()
 		l.tail = l.head
 		b.touched = append(b.touched, number)
-	case t.used == blockCommands || t.runs == blockRuns || order < l.order:
-		l.sealed += t.used
-		t.next = b.newBlock()
-		l.tail = t.next
-		l.tail.rewinds = order < l.order
+	case l.used == blockCommands || order < l.order || t.runs == blockRuns:
+		t.next, t.used = b.newBlock(), l.used
+		l.tail, l.used, l.sealed = t.next, 0, l.sealed+l.used
+		if order < l.order {
+			l.tail.rewinds, l.rewinds = true, true
+		}
 	}
 	t := l.tail
-	l.order, t.orders[t.runs], t.starts[t.runs] = order, order, uint8(t.used)
+	l.order, t.orders[t.runs], t.starts[t.runs] = order, order, uint8(l.used)
 	t.runs++
-	return t
+	return l
 }
 
 func (b *Buffer[C]) newBlock() *block[C] {

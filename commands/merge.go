@@ -7,6 +7,7 @@ type cursor[C any] struct {
 	block *block[C]
 	run   int
 	order uint64
+	used  int // of the list's last block
 }
 
 // Merge yields one list of all the queue's buffers as runs of commands, by
@@ -31,11 +32,14 @@ func (b *Buffer[C]) merge(number int, yield func(uint64, []C) bool) {
 		c := &cursors[least]
 		t := c.block
 		order, start, end := c.order, int(t.starts[c.run]), t.used
+		if t.next == nil {
+			end = c.used
+		}
 		switch c.run++; {
 		case c.run < t.runs:
 			end, c.order = int(t.starts[c.run]), t.orders[c.run]
 		case t.next != nil && !t.next.rewinds:
-			*c = cursor[C]{block: t.next, order: t.next.orders[0]}
+			c.block, c.run, c.order = t.next, 0, t.next.orders[0]
 		default:
 			// Keep the rest in sequence: ties go to the earlier chain.
 			cursors = append(cursors[:least], cursors[least+1:]...)
@@ -53,10 +57,13 @@ func (b *Buffer[C]) chains(number int) []cursor[C] {
 		if number >= len(other.lists) {
 			continue
 		}
-		head := other.lists[number].head
-		for t := head; t != nil; t = t.next {
-			if t == head || t.rewinds {
-				b.cursors = append(b.cursors, cursor[C]{block: t, order: t.orders[0]})
+		l := &other.lists[number]
+		for t := l.head; t != nil; t = t.next {
+			if t == l.head || t.rewinds {
+				b.cursors = append(b.cursors, cursor[C]{block: t, order: t.orders[0], used: l.used})
+			}
+			if !l.rewinds {
+				break
 			}
 		}
 	}

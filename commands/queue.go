@@ -57,10 +57,10 @@ func (q *Queue[C]) Len(number int) int {
 }
 
 func (b *Buffer[C]) count(number int) int {
-	if number >= len(b.lists) || b.lists[number].tail == nil {
+	if number >= len(b.lists) {
 		return 0
 	}
-	return b.lists[number].sealed + b.lists[number].tail.used
+	return b.lists[number].sealed + b.lists[number].used
 }
 
 // Reset empties every list, and keeps the memory for the next use.

@@ -86,29 +86,16 @@ func define(w *shoal.World, s *shoal.Schedule, p Params) {
 		})
 	})
 	s.Add("look round", func(sys *shoal.System) {
-		cell, happy, groups := shoal.Read[shoal.Cell](sys), shoal.Write[Happy](sys), homes.Read(sys)
+		cell, group := shoal.Read[shoal.Cell](sys), shoal.Read[Group](sys)
+		happy, groups := shoal.Write[Happy](sys), homes.Read(sys)
 		sys.Each(func(t *shoal.Task) error {
 			content := happy.In(t)
-			for i, at := range cell.In(t) {
-				content[i] = p.happy(groups.Cells(), at)
+			for i, alike := range shoal.CountAround(homes.Lattice, groups.Cells(), cell.In(t), p.Radius, group.In(t)...) {
+				content[i] = alike >= p.Threshold
 			}
 			return nil
 		})
 	})
-}
-
-// happy judges the agent in a cell.
-func (p Params) happy(groups []Group, at shoal.Cell) Happy {
-	own, alike := groups[at.Y*p.Width+at.X], -1 // it will count itself
-	left, right := max(at.X-p.Radius, 0), min(at.X+p.Radius+1, p.Width)
-	for y := max(at.Y-p.Radius, 0); y < min(at.Y+p.Radius+1, p.Height); y++ {
-		for _, g := range groups[y*p.Width+left : y*p.Width+right] {
-			if g == own {
-				alike++
-			}
-		}
-	}
-	return alike >= p.Threshold
 }
 
 // populate gives each agent a random cell of its own. The groups take turns.
@@ -126,7 +113,9 @@ func populate(w *shoal.World, p Params) error {
 	agents := shoal.NewBundle[Agent](w)
 	for i, g := range groups {
 		if at := homes.Cell(i); g != vacant {
-			agents.Spawn(w, Agent{at, g, p.happy(groups, at)})
+			for _, alike := range shoal.CountAround(homes.Lattice, groups, []shoal.Cell{at}, p.Radius, g) {
+				agents.Spawn(w, Agent{at, g, alike >= p.Threshold})
+			}
 		}
 	}
 	return nil

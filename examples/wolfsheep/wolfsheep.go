@@ -37,9 +37,12 @@ func define(w *shoal.World, s *shoal.Schedule, p Params) {
 
 	s.Add("sheep walk", func(sys *shoal.System) {
 		wait, claims := grass.Read(sys), grazing.Write(sys)
-		walk[Sheep](w, sys, grass.Lattice, func(t *shoal.Task, sheep shoal.Entity, to shoal.Cell) {
-			if wait.At(to) == 0 {
-				claims.Ask(t, sheep, to)
+		walk[Sheep](w, sys, grass.Lattice, func(t *shoal.Task, to []shoal.Cell) {
+			sheep := t.Entities()
+			for i, left := range wait.AtAll(t, to) {
+				if left == 0 {
+					claims.Ask(t, sheep[i], to[i])
+				}
 			}
 		})
 	})
@@ -59,15 +62,12 @@ func define(w *shoal.World, s *shoal.Schedule, p Params) {
 		cell, prey := shoal.Read[shoal.Cell](sys), hunting.Write(sys)
 		sys.Where(shoal.NewComponent[Sheep](w))
 		sys.Each(func(t *shoal.Task) error {
-			at := cell.In(t)
-			for i, sheep := range t.Entities() {
-				prey.Offer(t, sheep, at[i])
-			}
+			prey.OfferAll(t, cell.In(t))
 			return nil
 		})
 	})
 	s.Add("wolves walk", func(sys *shoal.System) {
-		walk[Wolf](w, sys, grass.Lattice, hunting.Write(sys).Ask)
+		walk[Wolf](w, sys, grass.Lattice, hunting.Write(sys).AskAll)
 	})
 	s.Add("wolves live", func(sys *shoal.System) {
 		prey := hunting.Read(sys)
@@ -90,18 +90,12 @@ func define(w *shoal.World, s *shoal.Schedule, p Params) {
 }
 
 // walk has each animal of a species step to a cell next to its own.
-func walk[S any](w *shoal.World, sys *shoal.System, land shoal.Lattice, arrive func(*shoal.Task, shoal.Entity, shoal.Cell)) {
+func walk[S any](w *shoal.World, sys *shoal.System, land shoal.Lattice, arrive func(*shoal.Task, []shoal.Cell)) {
 	cell := shoal.Write[shoal.Cell](sys)
 	sys.Where(shoal.NewComponent[S](w))
 	sys.Each(func(t *shoal.Task) error {
-		at := cell.In(t)
-		for i, e := range t.Entities() {
-			rng := t.Rand(e, 0)
-			at[i] = land.RandomNeighbour(at[i], &rng)
-		}
-		for i, e := range t.Entities() { // in a loop of their own, the reads of the grid overlap
-			arrive(t, e, at[i])
-		}
+		land.Wander(t, cell.In(t), 0)
+		arrive(t, cell.In(t))
 		return nil
 	})
 }
@@ -111,12 +105,11 @@ func live[S any](w *shoal.World, sys *shoal.System, least Energy, birth float64,
 	cell, energy, animals := shoal.Read[shoal.Cell](sys), shoal.Write[Energy](sys), shoal.NewBundle[Animal[S]](w)
 	sys.Where(animals)
 	sys.Each(func(t *shoal.Task) error {
-		at, left := cell.In(t), energy.In(t)
+		at, left, luck := cell.In(t), energy.In(t), t.Float64s(0)
 		for i, e := range t.Entities() {
-			rng := t.Rand(e, 0)
 			if left[i] += eat(t, e) - 1; left[i] < least {
 				t.Despawn(e)
-			} else if rng.Float64() < birth {
+			} else if luck[i] < birth {
 				left[i] /= 2
 				animals.Spawn(t, Animal[S]{Cell: at[i], Energy: left[i]})
 			}

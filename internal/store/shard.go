@@ -33,6 +33,7 @@ type Shard struct {
 	tables  []*Table
 	tableOf map[*Archetype]*Table
 	ties    *[shard.Size / 64]uint64 // nil until an entity is tied
+	holed   []*Table                 // those that Compact must visit
 	// The slots come last, so that the collector need not scan them.
 	shard.Shard
 }

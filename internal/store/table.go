@@ -17,6 +17,9 @@ type Table struct {
 	place    uint32   // of row 0
 	pointers bool     // in any column
 	carved   bool     // its columns may lie in slabs
+	holed    bool     // it is in Shard.holed
+	// The number of holes, and 1 + the row of the latest; see Vacate.
+	holes, lastHole uint32
 	// Archetype is immutable.
 	Archetype *Archetype
 	shard     *Shard
@@ -141,18 +144,25 @@ func (t *Table) resize(capacity int, carve bool) {
 // Shard returns the table's shard.
 func (t *Table) Shard() *Shard { return t.shard }
 
+func (t *Table) moveRow(to, from int) {
+	Inline(func() struct{} {
+		columns := t.columns
+		for i := range columns {
+			c := &columns[i]
+			c.copy(c.at(to), c.at(from))
+		}
+		moved := t.Entities[from]
+		t.Entities[to] = moved
+		t.shard.Move(moved, t.place+uint32(to))
+		return struct{}{}
+	})
+}
+
 // drop removes a row by moving the last one into it.
 func (t *Table) drop(row int) {
 	last := len(t.Entities) - 1
 	if row != last {
-		columns := t.columns
-		for i := range columns {
-			c := &columns[i]
-			c.copy(c.at(row), c.at(last))
-		}
-		moved := t.Entities[last]
-		t.Entities[row] = moved
-		t.shard.Move(moved, t.place+uint32(row))
+		t.moveRow(row, last)
 	}
 	t.Entities = t.Entities[:last]
 	if t.pointers {

@@ -7,122 +7,133 @@ import (
 	"github.com/shoal-ecs/shoal/shard"
 )
 
-// Turn is a spawn with its carrier or, without one, a despawn.
-type Turn struct {
-	Entity entity.ID
-	Value  Value
-}
-
-// MaxTurns is the most that one call of [Shard.Turnover] takes.
-const MaxTurns = 128
-
-// A rowMove fills a row: from another, or from the carrier of its turn.
-type rowMove struct{ to, from uint16 }
-
-// Turnover does turns in order, as long as they concern one table, and returns
-// how many it did and how many of those were despawns. The spawns are of the
-// given kind, or there are none if it is [Bare]. It stops at an entity that is
-// dead or tied.
+// Births and deaths are most of what a barrier meets. Despawn moves a table's last
+// row into each gap, and Spawn then appends another. It is half the work to leave
+// the rows of the dead as holes, and put the newborn there. Vacate makes holes,
+// Settle fills them, and Compact closes those that are left. Until it has, the
+// shard is good for nothing else but finding live entities and their values.
 //
-// The outcome is exactly that of the single changes. But births and deaths are
-// most of what a barrier meets, and settling the rows first and then each column
-// in a tight loop takes far fewer instructions.
-func (sh *Shard) Turnover(turns []Turn, kind KindID) (done, deaths int) {
-	var g *edge
-	t, _ := sh.Find(turns[0].Entity)
-	if kind != Bare {
-		// Looking the edge up could make a table, which must wait for its turn.
-		if g = sh.tables[0].edges[setting(kind)]; g == nil || len(g.stamps) > 0 {
-			return 0, 0
-		}
-		t = g.to
-	}
-	if t == nil {
-		return 0, 0
-	}
-	var moves [MaxTurns]rowMove
-	entities, first := t.Entities[:cap(t.Entities)], t.place
-	end, highest := len(t.Entities), len(t.Entities)
-	for ; done < len(turns); done++ {
-		e := turns[done].Entity
-		if !turns[done].Value.Nil() {
-			if end == len(entities) {
-				break
-			}
-			entities[end], moves[uint(done)%MaxTurns] = e, rowMove{uint16(end), uint16(end)}
-			sh.Occupy(e, first+uint32(end))
-			end++
-			highest = max(highest, end)
-			continue
-		}
-		row := sh.Place(e) - first
-		if row >= shard.Size || sh.Tied(e) {
+// A hole's entry in Table.Entities has generation 0, and as its index 1 + the row
+// of the hole made before it, or 0.
+
+// BatchSize is the most entities that one call of Vacate or Settle takes. Each
+// step is a short loop over them, in which the processor overlaps the cache misses.
+const BatchSize = 128
+
+// Vacate despawns entities and leaves holes, up to the first that is tied or not
+// alive. It returns how many it did.
+func (sh *Shard) Vacate(entities []entity.ID) (done int) {
+	var places [BatchSize]uint32
+	for ; done < len(entities); done++ {
+		e := entities[done]
+		place := sh.Place(e)
+		if place == 0 || sh.Tied(e) {
 			break
 		}
-		end--
-		moved := entities[end]
-		entities[row], moves[uint(done)%MaxTurns] = moved, rowMove{uint16(row), uint16(end)}
-		sh.Move(moved, first+row) // if that is e itself, Release undoes it
+		places[done] = place
 		sh.Release(e)
-		deaths++
 	}
-	t.Entities = entities[:end]
-	for i := range t.columns {
-		c := &t.columns[i]
-		c.turnOver(turns[:done], &moves, g.offsetOf(c))
-		if highest > end {
-			c.typ.forget(c.at(end), highest-end)
+	for _, place := range places[:done] {
+		t, row := sh.tables[place/shard.Size], place%shard.Size
+		if !t.holed {
+			t.holed, sh.holed = true, append(sh.holed, t)
 		}
+		t.Entities[row], t.lastHole = entity.New(t.lastHole, 0), row+1
+		t.holes++
 	}
 	sh.Changes += int64(done)
-	sh.setOpen(true)
-	return done, deaths
+	return done
 }
 
-// offsetOf returns where a column's value is in the edge's carrier.
-func (g *edge) offsetOf(c *column) uintptr {
-	if g != nil {
-		for _, f := range g.fields {
-			if f.to == c {
-				return f.offset
-			}
+// Settle spawns entities of one kind, into holes where there are any. Their
+// slots must be free, and each has its carrier in values.
+func (sh *Shard) Settle(kind KindID, entities []entity.ID, values []Value) {
+	g := sh.tables[0].edge(setting(kind))
+	t := g.to
+	var batch [BatchSize]uint16
+	rows, reused := batch[:len(entities)], min(len(entities), int(t.holes))
+	hole := t.lastHole
+	for i := range rows[:reused] {
+		rows[i] = uint16(hole - 1)
+		hole = t.Entities[hole-1].Index()
+	}
+	t.lastHole, t.holes = hole, t.holes-uint32(reused)
+	for i, first := reused, t.extend(len(rows)-reused); i < len(rows); i++ {
+		rows[i] = uint16(first + i - reused)
+	}
+	for i, e := range entities {
+		t.Entities[rows[i]] = e
+		sh.Occupy(e, t.place+uint32(rows[i]))
+	}
+	for _, f := range g.fields {
+		f.scatter(rows, values)
+	}
+	if len(g.stamps) > 0 {
+		for _, row := range rows {
+			g.mark(int(row), 1)
 		}
 	}
-	return 0
+	sh.Changes += int64(len(rows))
 }
 
-func (c *column) turnOver(turns []Turn, moves *[MaxTurns]rowMove, offset uintptr) {
-	switch c.raw {
+// scatter copies the field from each carrier to a row.
+func (f field) scatter(rows []uint16, values []Value) {
+	switch f.to.raw {
 	case 4:
-		turnOverAs[[4]byte](c.base, turns, moves, offset)
+		scatterAs[[4]byte](f, rows, values)
 	case 8:
-		turnOverAs[[8]byte](c.base, turns, moves, offset)
+		scatterAs[[8]byte](f, rows, values)
 	case 16:
-		turnOverAs[[16]byte](c.base, turns, moves, offset)
+		scatterAs[[16]byte](f, rows, values)
 	default:
-		for i := range turns {
-			move := moves[i%MaxTurns]
-			c.typ.copy(c.at(int(move.to)), turns[i].source(c.at(int(move.from)), offset), 1)
+		for i, row := range rows {
+			f.to.typ.copy(f.to.at(int(row)), unsafe.Add(values[i].p, f.offset), 1) // inside the carrier
 		}
 	}
 }
 
-// turnOverAs is turnOver for a column without pointers whose values have the
-// size of a T, which must need no alignment. A constant size makes a tighter loop.
-func turnOverAs[T any](base unsafe.Pointer, turns []Turn, moves *[MaxTurns]rowMove, offset uintptr) {
-	var v T
-	size := unsafe.Sizeof(v)
-	for i := range turns {
-		move := moves[i%MaxTurns] // both rows are below the column's capacity
-		v = *(*T)(turns[i].source(unsafe.Add(base, uintptr(move.from)*size), offset))
-		*(*T)(unsafe.Add(base, uintptr(move.to)*size)) = v
+// scatterAs is scatter for a column without pointers whose values have the size
+// of a T, which must need no alignment. A constant size makes a tighter loop.
+func scatterAs[T any](f field, rows []uint16, values []Value) {
+	base := f.to.base
+	for i, v := range values[:len(rows)] {
+		// The field lies inside the carrier, and the row inside the column.
+		value := *(*T)(unsafe.Add(v.p, f.offset))
+		*(*T)(unsafe.Add(base, uintptr(rows[i])*unsafe.Sizeof(value))) = value
 	}
 }
 
-// source returns a spawn's value at this offset, or for a despawn the row that moves.
-func (t *Turn) source(row unsafe.Pointer, offset uintptr) unsafe.Pointer {
-	if t.Value.Nil() {
-		return row
+// Compact closes the shard's holes.
+func (sh *Shard) Compact() {
+	if len(sh.holed) == 0 {
+		return
 	}
-	return unsafe.Add(t.Value.p, offset) // a field with storage, so inside the carrier
+	for _, t := range sh.holed {
+		t.compact()
+	}
+	clear(sh.holed)
+	sh.holed = sh.holed[:0]
+	sh.setOpen(true)
+}
+
+// compact fills each hole below the new end with the last live row.
+func (t *Table) compact() {
+	entities := t.Entities
+	end, last := len(entities)-int(t.holes), len(entities)
+	for hole := t.lastHole; hole != 0; {
+		row := int(hole - 1)
+		if hole = entities[row].Index(); row >= end {
+			continue
+		}
+		for last--; entities[last].Generation() == 0; {
+			last--
+		}
+		t.moveRow(row, last)
+	}
+	for i := range t.columns {
+		if c := &t.columns[i]; end < len(entities) {
+			c.typ.forget(c.at(end), len(entities)-end)
+		}
+	}
+	t.Entities, t.holed, t.holes, t.lastHole = entities[:end], false, 0, 0
 }

@@ -36,55 +36,22 @@ func newMixed(v int) *mixed {
 	return &mixed{odd{byte(v), 1, byte(v >> 8)}, label(fmt.Sprint("number ", v)), pair{int64(v), int64(-v)}, long(v), word(v), badge{}}
 }
 
-// contents lists the tables of a store with their rows, in order.
-func contents(s *Store) (all []any) {
-	for _, sh := range s.Shards() {
-		all = append(all, sh.Changes, sh.Len(), sh.Free())
-		for _, t := range sh.Tables() {
-			all = append(all, t.Archetype.Mask, cap(t.Entities), slices.Clone(t.Entities))
+// contents returns each entity's values and marks, whatever their rows, and the shard's counts.
+func contents(sh *Shard) map[any]any {
+	all := map[any]any{"counts": []int{int(sh.Changes), sh.Len(), sh.Free()}}
+	for _, t := range sh.Tables() {
+		for row, e := range t.Entities {
+			values := []any{t.Archetype.Mask}
 			for _, c := range t.columns {
-				if len(t.Entities) > 0 {
-					all = append(all, reflect.SliceAt(c.typ.Go, c.base, len(t.Entities)).Interface())
-				}
+				values = append(values, reflect.NewAt(c.typ.Go, c.at(row)).Elem().Interface())
 			}
+			all[e] = values
 		}
 	}
 	return all
 }
 
-// turnSingly makes one change the plain way, and returns how many died of it.
-func turnSingly(sh *Shard, turn Turn, kind KindID) (deaths int) {
-	if !turn.Value.Nil() {
-		sh.Spawn(turn.Entity, kind, turn.Value)
-	} else if sh.Despawn(turn.Entity) {
-		sh.Tie(turn.Entity, false)
-		deaths++
-	}
-	return deaths
-}
-
-// randomTurns returns spawns, and despawns of the living, the dead and the newborn.
-func randomTurns(rng *rand.Rand, s *Store, known *[]entity.ID, value func(int) Value) []Turn {
-	var free shard.FreeSet
-	free.Freeze(s.Slots())
-	cursor, births := free.At(0), []int{0, 40, 60, 100}[rng.IntN(4)]
-	turns := make([]Turn, 1+rng.IntN(3*MaxTurns))
-	for i := range turns {
-		if len(*known) == 0 || rng.IntN(100) < births {
-			e, _ := cursor.Next()
-			turns[i], *known = Turn{e, value(rng.Int())}, append(*known, e)
-			continue
-		}
-		reach := []int{2, 20, len(*known)}[rng.IntN(3)]
-		at := len(*known) - 1 - rng.IntN(min(reach, len(*known)))
-		if turns[i].Entity = (*known)[at]; rng.IntN(20) > 0 {
-			*known = slices.Delete(*known, at, at+1)
-		}
-	}
-	return turns
-}
-
-func TestTurnoverEqualsTheSingleChangesHoweverItIsCut(t *testing.T) {
+func TestTurnoverEqualsTheSingleChangesButForTheOrderOfRows(t *testing.T) {
 	carriers := []struct {
 		typ   reflect.Type
 		value func(int) Value
@@ -93,55 +60,56 @@ func TestTurnoverEqualsTheSingleChangesHoweverItIsCut(t *testing.T) {
 		{reflect.TypeFor[struct{ Label label }](), func(v int) Value { return ValueOf(&newMixed(v).Label) }},
 		{reflect.TypeFor[struct{ Badge badge }](), func(int) Value { return ValueOf(&tag) }},
 	}
-	var together, total int
 	for seed := range uint64(12) {
-		rng, plain, fast := rand.New(rand.NewPCG(seed, 0)), New(), New()
-		var known []entity.ID
+		rng, stores := rand.New(rand.NewPCG(seed, 0)), []*Store{New(), New()}
+		plain, fast := stores[0].Shards()[0], stores[1].Shards()[0]
+		var living []entity.ID
 		for round := range 16 {
-			carrier := carriers[rng.IntN(1+int(seed)%len(carriers))]
-			turns, kind := randomTurns(rng, plain, &known, carrier.value), Bare
-			for _, s := range []*Store{plain, fast} {
+			carrier, kind := carriers[rng.IntN(1+int(seed)%len(carriers))], Bare
+			for _, s := range stores {
 				s.Clock, kind = s.Clock+1, s.Bundle(carrier.typ).ID
 				if seed%4 == 3 && round == 5 {
 					s.Track(s.Component(reflect.TypeFor[label]()))
 				}
-				if e := turns[len(turns)/2].Entity; s.ShardOf(e).Alive(e) {
-					s.ShardOf(e).Tie(e, true)
+			}
+			var free shard.FreeSet
+			free.Freeze(stores[0].Slots())
+			cursor, born := free.At(0), make([]entity.ID, rng.IntN(3*BatchSize))
+			for i := range born {
+				born[i], _ = cursor.Next()
+			}
+			rng.Shuffle(len(living), reflect.Swapper(living))
+			dying := rng.IntN(len(living) + 1)
+			for batch := range slices.Chunk(living[:dying], 1+rng.IntN(BatchSize)) {
+				require.Equal(t, len(batch), fast.Vacate(batch))
+				for _, e := range batch {
+					require.True(t, plain.Despawn(e))
 				}
 			}
-			var want, got int
-			for _, turn := range turns {
-				want += turnSingly(plain.Shards()[0], turn, kind)
+			for batch := range slices.Chunk(born, 1+rng.IntN(BatchSize)) {
+				values := make([]Value, len(batch))
+				for i, e := range batch {
+					values[i] = carrier.value(rng.Int())
+					plain.Spawn(e, kind, values[i])
+				}
+				fast.Settle(kind, batch, values)
 			}
-			total += len(turns)
-			for sh := fast.Shards()[0]; len(turns) > 0; {
-				cut, spawned := turns[:1+rng.IntN(min(len(turns), MaxTurns))], Bare
-				if slices.ContainsFunc(cut, func(turn Turn) bool { return !turn.Value.Nil() }) {
-					spawned = kind
-				}
-				done, deaths := sh.Turnover(cut, spawned)
-				for _, turn := range cut[:done] {
-					require.False(t, sh.Tied(turn.Entity), "nobody would hear of the death of %v", turn.Entity)
-				}
-				if together += done; done == 0 {
-					done, deaths = 1, turnSingly(sh, cut[0], kind)
-				}
-				got, turns = got+deaths, turns[done:]
-			}
-			require.NoError(t, fast.Check(), "seed %d, round %d", seed, round)
-			require.Equal(t, want, got, "deaths with seed %d, round %d", seed, round)
+			fast.Compact()
+			living = append(living[dying:], born...)
+			require.NoError(t, stores[1].Check(), "seed %d, round %d", seed, round)
 			require.Equal(t, contents(plain), contents(fast), "seed %d, round %d", seed, round)
 		}
 	}
-	assert.Greater(t, together, total/2, "most turns must take the way under test")
 }
 
-func TestTurnoverReopensAFullShard(t *testing.T) {
+func TestVacateStopsAtTheTiedAndTheDeadAndReopensAFullShard(t *testing.T) {
 	s := New()
 	sh := s.Shards()[0]
-	e := sh.SpawnAll(s.Kind(Bare), Value{}, sh.Free())[7]
+	all := slices.Clone(sh.SpawnAll(s.Kind(Bare), Value{}, sh.Free()))
 	require.Nil(t, s.LockOpen())
-	done, deaths := sh.Turnover([]Turn{{Entity: e}, {Entity: e}}, Bare)
-	assert.Equal(t, []int{1, 1}, []int{done, deaths})
+	sh.Tie(all[9], true)
+	assert.Equal(t, 1, sh.Vacate([]entity.ID{all[7], all[7], all[8]}))
+	assert.Equal(t, 1, sh.Vacate(all[8:11]))
+	sh.Compact()
 	assert.NoError(t, s.Check())
 }

@@ -1,0 +1,40 @@
+package contest
+
+import (
+	"math/bits"
+
+	"github.com/shoal-ecs/shoal/internal/group"
+)
+
+// A table finds entries by key, through open addressing. It belongs to one goroutine at a time.
+type table struct {
+	entries []entry
+	slots   []uint32 // 1 + the index of an entry, or 0
+	shift   uint
+}
+
+// hash has good high bits, which are unrelated to the key's bucket.
+func (c code) hash() uint64 { return uint64(c) * 0xd1342543de82ef95 }
+
+// reserve makes room for so many more keys, beside the entries, whose keys must differ.
+func (t *table) reserve(more int) {
+	// Each collision is a branch that cannot be predicted, so most slots stay empty.
+	size := bits.Len(uint(len(t.entries)+more)) + 2
+	if len(t.entries) > 0 && 1<<size <= len(t.slots) {
+		return
+	}
+	t.slots, t.shift = group.Resize(t.slots, 1<<size), uint(64-size)
+	clear(t.slots)
+	for i := range t.entries {
+		*t.find(t.entries[i].key) = uint32(i + 1)
+	}
+}
+
+// find returns a key's slot, which is 0 if the key is new.
+func (t *table) find(key code) *uint32 {
+	for at := int(key.hash() >> (t.shift % 64)); ; at = (at + 1) & (len(t.slots) - 1) {
+		if slot := &t.slots[at]; *slot == 0 || t.entries[*slot-1].key == key {
+			return slot
+		}
+	}
+}
