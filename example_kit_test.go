@@ -43,6 +43,31 @@ func ExampleNeighbours() {
 	// E-00000001:00001 at 2
 }
 
+func ExampleGrid_UpdateRows() {
+	w := shoal.NewWorld()
+	heat, s := shoal.NewGrid[float64](w, "heat", shoal.Lattice{Width: 4, Height: 3}), shoal.NewSchedule(w)
+	heat.Cells()[1] = 8
+
+	s.Add("spread", func(sys *shoal.System) {
+		old := heat.Read(sys)
+		heat.UpdateRows(sys, func(_ *shoal.Task, y int, row []float64) error {
+			if y == 0 || y == heat.Height-1 {
+				return nil // the walls keep their heat
+			}
+			above, here, below := old.Row(y-1), old.Row(y), old.Row(y+1)
+			for x := 1; x < len(row)-1; x++ {
+				row[x] = (above[x] + here[x-1] + here[x+1] + below[x]) / 4
+			}
+			return nil
+		})
+	})
+	if err := s.Run(context.Background(), 1); err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(heat.Cells())
+	// Output: [0 8 0 0 0 2 0 0 0 0 0 0]
+}
+
 func ExampleOccupants() {
 	w := shoal.NewWorld()
 	for _, c := range []shoal.Cell{{X: 1}, {X: 2}, {X: 1}} {
@@ -105,6 +130,43 @@ func ExampleMessages() {
 	}
 	fmt.Println(*purses.Ref(king))
 	// Output: 5000
+}
+
+func ExampleTotals() {
+	type Health int
+
+	w := shoal.NewWorld()
+	lives, s := shoal.NewComponent[Health](w), shoal.NewSchedule(w)
+	dragon := lives.Spawn(w, 100)
+	for range 10 {
+		shoal.NewComponent[shoal.Entity](w).Spawn(w, dragon)
+	}
+
+	damage := shoal.NewTotals(w, "damage", 0, func(a, b Health) Health { return a + b })
+	s.Add("attack", func(sys *shoal.System) {
+		target, blows := shoal.Read[shoal.Entity](sys), damage.Write(sys)
+		sys.Each(func(t *shoal.Task) error {
+			for _, victim := range target.In(t) {
+				blows.Send(t, victim, 3)
+			}
+			return nil
+		})
+	})
+	s.Add("suffer", func(sys *shoal.System) {
+		health, taken := shoal.Write[Health](sys), damage.Read(sys)
+		sys.Each(func(t *shoal.Task) error {
+			left := health.In(t)
+			for i, e := range t.Entities() {
+				left[i] -= taken.For(e)
+			}
+			return nil
+		})
+	})
+	if err := s.Run(context.Background(), 1); err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(*lives.Ref(dragon))
+	// Output: 70
 }
 
 func ExampleReduction() {

@@ -57,6 +57,14 @@ func (r GridReader[T]) At(c Cell) T { return r.state.Cells[r.state.Lattice.Index
 // them past the task.
 func (r GridReader[T]) Cells() []T { return slices.Clip(r.state.Cells) }
 
+// Row returns the values of row y, by X. A row beyond the edges wraps round on a
+// torus, and otherwise panics. Do not write to it, or keep it past the task.
+func (r GridReader[T]) Row(y int) []T {
+	shape := r.state.Lattice
+	first := shape.Index(Cell{Y: y})
+	return slices.Clip(r.state.Cells[first : first+shape.Width])
+}
+
 // Write declares that the system sets cells of the grid.
 func (g Grid[T]) Write(sys *System) GridWriter[T] {
 	return GridWriter[T]{sys, g.state, writerOf(sys, g.holding, func(writes *group.Sorter[T]) {
@@ -88,7 +96,27 @@ func (w GridWriter[T]) Set(t *Task, c Cell, v T) {
 // gets a run of them, starting at the index first. To see neighbours, also ask
 // for [Grid.Read]: the tasks then work on a copy, which replaces the grid.
 func (g Grid[T]) Update(sys *System, body func(t *Task, first int, cells []T) error) {
+	g.update(sys, 1, body)
+}
+
+// UpdateRows is [Grid.Update] with a body that is called for each whole row.
+// With [GridReader.Row] for the rows round it, a stencil is a loop over slices.
+// A task gets the rows that start in its chunk, whose size still counts cells.
+func (g Grid[T]) UpdateRows(sys *System, body func(t *Task, y int, row []T) error) {
+	g.update(sys, g.Width, func(t *Task, first int, cells []T) error {
+		for y := first / g.Width; len(cells) > 0; y, cells = y+1, cells[g.Width:] {
+			if err := body(t, y, cells[:g.Width:g.Width]); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// update gives body runs that start and end at multiples of unit, and may be empty.
+func (g Grid[T]) update(sys *System, unit int, body func(t *Task, first int, cells []T) error) {
 	sys.writeHolding(g.holding)
+	roundUp := func(i int) int { return i + (unit-i%unit)%unit }
 	var next []T // nil unless the system also reads the grid
 	sys.starts = append(sys.starts, func() {
 		if next == nil && sys.hasSeen(g.holding) {
@@ -96,6 +124,7 @@ func (g Grid[T]) Update(sys *System, body func(t *Task, first int, cells []T) er
 		}
 	})
 	sys.Range(g.Len, func(t *Task, from, to int) error {
+		from, to = roundUp(from), roundUp(to)
 		cells := g.state.Cells[from:to:to]
 		if next != nil {
 			cells = append(next[from:from:to], cells...)

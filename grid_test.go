@@ -110,3 +110,57 @@ func TestOccupantsAreListedInTheFixedOrder(t *testing.T) {
 		return after
 	})
 }
+
+func TestUpdateRowsVisitsEachWholeRowOnce(t *testing.T) {
+	onWorkers(t, func(t *testing.T, workers int) {
+		// The rows are shorter than a chunk, longer than one, and single.
+		for _, size := range [][2]int{{7, 100}, {1000, 3}, {1, 300}, {300, 1}} {
+			shape := shoal.Lattice{Width: size[0], Height: size[1], Wrap: true}
+			f := newFixture(t)
+			grid, want := shoal.NewGrid[int](f.World, "heat", shape), make([]int, shape.Len())
+			for i := range want {
+				c := shape.Cell(i)
+				grid.Cells()[i] = i
+				want[i] = i + 3*shape.Index(shoal.Cell{X: c.X, Y: c.Y - 1}) + 5*shape.Index(shoal.Cell{X: c.X, Y: c.Y + 1}) + c.Y
+			}
+			s := shoal.NewSchedule(f.World, shoal.Workers(workers), shoal.Check())
+			s.Add("mix", func(sys *shoal.System) {
+				old := grid.Read(sys)
+				grid.UpdateRows(sys, func(_ *shoal.Task, y int, row []int) error {
+					assert.Equal(t, []int{shape.Width, shape.Width}, []int{cap(row), cap(old.Row(y))})
+					for x := range row {
+						row[x] += 3*old.Row(y - 1)[x] + 5*old.Row(y + 1)[x]
+					}
+					return nil
+				})
+			})
+			runTicks(t, s, 1)
+			inPlace := f.schedule(workers)
+			inPlace.Add("tilt", func(sys *shoal.System) {
+				grid.UpdateRows(sys, func(_ *shoal.Task, y int, row []int) error {
+					for x := range row {
+						row[x] += y
+					}
+					return nil
+				})
+			})
+			runTicks(t, inPlace, 1)
+			assert.Equal(t, want, grid.Cells(), "%+v", shape)
+		}
+	})
+}
+
+func TestRowBeyondAWallOrAnErrorEndsTheRun(t *testing.T) {
+	for want, body := range map[string]func(old shoal.GridReader[int], y int) error{
+		"(0, 2) is off the 3×2 lattice": func(old shoal.GridReader[int], y int) error { _ = old.Row(y + 1); return nil },
+		errBoom.Error():                 func(shoal.GridReader[int], int) error { return errBoom },
+	} {
+		f := newFixture(t)
+		grid, s := shoal.NewGrid[int](f.World, "heat", shoal.Lattice{Width: 3, Height: 2}), f.schedule(1)
+		s.Add("spread", func(sys *shoal.System) {
+			old := grid.Read(sys)
+			grid.UpdateRows(sys, func(_ *shoal.Task, y int, _ []int) error { return body(old, y) })
+		})
+		assert.ErrorContains(t, s.Run(t.Context(), 1), want)
+	}
+}

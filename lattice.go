@@ -60,16 +60,13 @@ func (l Lattice) wrap(c Cell) Cell {
 	return Cell{modulo(c.X, l.Width), modulo(c.Y, l.Height)}
 }
 
-// modulo returns the place from 0 up to size that at wraps to. It divides only for a place that is over a lap away.
+// modulo returns the place from 0 up to size that at wraps to.
 func modulo(at, size int) int {
-	if at < -size || at-size >= size {
-		at %= size
+	if uint(at) < uint(size) {
+		return at
 	}
-	switch {
-	case at < 0:
-		return at + size
-	case at >= size:
-		return at - size
+	if at %= size; at < 0 {
+		at += size
 	}
 	return at
 }
@@ -93,87 +90,51 @@ func (l Lattice) reach(at, size, radius int) (least, most int) {
 
 // Moore yields the other cells within a square of this radius round c, each
 // once, row by row. With radius 1 those are the 8 that touch it.
-func (l Lattice) Moore(c Cell, radius int) iter.Seq[Cell] { return l.around(c, radius, false) }
+func (l Lattice) Moore(c Cell, radius int) iter.Seq[Cell] {
+	return func(yield func(Cell) bool) {
+		if x, y := c.X, c.Y; radius == 1 && l.surrounds(c) {
+			_ = yield(Cell{x - 1, y - 1}) && yield(Cell{x, y - 1}) && yield(Cell{x + 1, y - 1}) &&
+				yield(Cell{x - 1, y}) && yield(Cell{x + 1, y}) &&
+				yield(Cell{x - 1, y + 1}) && yield(Cell{x, y + 1}) && yield(Cell{x + 1, y + 1})
+		} else {
+			l.around(c, radius, false, yield)
+		}
+	}
+}
 
 // VonNeumann yields the other cells within so many steps along the axes from c,
 // each once, row by row. With radius 1 those are the 4 that share an edge with it.
-func (l Lattice) VonNeumann(c Cell, radius int) iter.Seq[Cell] { return l.around(c, radius, true) }
-
-// The steps from a cell to those that touch it, and to those that share an edge with it.
-var (
-	mooreSteps      = [...]Cell{{-1, -1}, {0, -1}, {1, -1}, {-1, 0}, {1, 0}, {-1, 1}, {0, 1}, {1, 1}}
-	vonNeumannSteps = [...]Cell{{0, -1}, {-1, 0}, {1, 0}, {0, 1}}
-)
-
-// around calls yield in one place only, so that the compiler inlines the body of the caller's loop.
-func (l Lattice) around(c Cell, radius int, diamond bool) iter.Seq[Cell] {
+func (l Lattice) VonNeumann(c Cell, radius int) iter.Seq[Cell] {
 	return func(yield func(Cell) bool) {
-		steps := mooreSteps[:]
+		if x, y := c.X, c.Y; radius == 1 && l.surrounds(c) {
+			_ = yield(Cell{x, y - 1}) && yield(Cell{x - 1, y}) && yield(Cell{x + 1, y}) && yield(Cell{x, y + 1})
+		} else {
+			l.around(c, radius, true, yield)
+		}
+	}
+}
+
+// surrounds reports whether c and all that touch it lie between the edges.
+func (l Lattice) surrounds(c Cell) bool {
+	return c.X > 0 && c.Y > 0 && c.X < l.Width-1 && c.Y < l.Height-1
+}
+
+// around yields any neighbourhood, at an edge too.
+func (l Lattice) around(c Cell, radius int, diamond bool, yield func(Cell) bool) {
+	c = l.inside(c)
+	top, bottom := l.reach(c.Y, l.Height, radius)
+	for dy := top; dy <= bottom; dy++ {
+		across, y := radius, modulo(c.Y+dy, l.Height)
 		if diamond {
-			steps = vonNeumannSteps[:]
+			across -= max(dy, -dy)
 		}
-		var rest *survey
-		if radius != 1 || c.X < 1 || c.Y < 1 || c.X >= l.Width-1 || c.Y >= l.Height-1 {
-			rest = new(survey) // stays on the stack
-			steps = rest.start(l, c, radius, diamond)
-		}
-		for {
-			for _, step := range steps {
-				if !yield(Cell{c.X + step.X, c.Y + step.Y}) {
-					return
-				}
-			}
-			if rest == nil || rest.dy > rest.bottom {
+		left, right := l.reach(c.X, l.Width, across)
+		for dx := left; dx <= right; dx++ {
+			if (dx != 0 || dy != 0) && !yield(Cell{modulo(c.X+dx, l.Width), y}) {
 				return
 			}
-			steps = rest.more()
 		}
 	}
-}
-
-// A survey lists the steps to the cells of any neighbourhood, some at a time. It
-// belongs to one goroutine.
-type survey struct {
-	lattice        Lattice
-	from, centre   Cell // as given, and wrapped
-	radius, bottom int
-	diamond        bool
-	dx, dy         int // the offset to go on from
-	steps          [24]Cell
-}
-
-//go:noinline
-func (s *survey) start(l Lattice, c Cell, radius int, diamond bool) []Cell {
-	s.lattice, s.from, s.centre, s.radius, s.diamond, s.dx = l, c, l.inside(c), radius, diamond, math.MinInt
-	if radius < 0 {
-		s.dy = 1
-		return nil
-	}
-	s.dy, s.bottom = l.reach(s.centre.Y, l.Height, radius)
-	return s.more()
-}
-
-func (s *survey) more() []Cell {
-	l, n := s.lattice, 0
-	for ; s.dy <= s.bottom; s.dx, s.dy = math.MinInt, s.dy+1 {
-		across := s.radius
-		if s.diamond {
-			across -= max(s.dy, -s.dy)
-		}
-		left, right := l.reach(s.centre.X, l.Width, across)
-		down := modulo(s.centre.Y+s.dy, l.Height) - s.from.Y
-		for dx := max(left, s.dx); dx <= right; dx++ {
-			if n == len(s.steps) {
-				s.dx = dx
-				return s.steps[:]
-			}
-			if dx != 0 || s.dy != 0 {
-				s.steps[n] = Cell{modulo(s.centre.X+dx, l.Width) - s.from.X, down}
-				n++
-			}
-		}
-	}
-	return s.steps[:n]
 }
 
 // mustSuit panics unless l is a valid shape for h, which has the shape held.

@@ -1,6 +1,7 @@
 package shoal_test
 
 import (
+	"iter"
 	"maps"
 	"math"
 	"slices"
@@ -87,4 +88,27 @@ func TestCellBeyondTheEdgeWrapsOrPanics(t *testing.T) {
 	assert.ErrorContains(t, panicOf(func() { l.Index(off) }), "off the 4×3 lattice")
 	l.Wrap = true
 	assert.Equal(t, shoal.Cell{X: 3, Y: 1}, l.Cell(l.Index(off)))
+}
+
+func TestIndexAndCellAtTheExtremes(t *testing.T) {
+	l := shoal.Lattice{Width: 7, Height: 3, Wrap: true}
+	for _, at := range []int{math.MinInt, -8, -7, -1, 0, 6, 7, 14, math.MaxInt32, math.MaxInt} {
+		assert.Equal(t, (at%3+3)%3*7+(at%7+7)%7, l.Index(shoal.Cell{X: at, Y: at}), at)
+		assert.Equal(t, shoal.Cell{X: at % 7, Y: at / 7}, l.Cell(at), at)
+	}
+}
+
+func TestNeighbourhoodsGoRowByRowAndStopWhenTold(t *testing.T) {
+	walled := shoal.Lattice{Width: 4, Height: 4}
+	for i := range walled.Len() {
+		for _, cells := range []iter.Seq[shoal.Cell]{walled.Moore(walled.Cell(i), 1), walled.VonNeumann(walled.Cell(i), 1)} {
+			all := slices.Collect(cells)
+			assert.True(t, slices.IsSortedFunc(all, func(a, b shoal.Cell) int { return walled.Index(a) - walled.Index(b) }))
+			for stop := 1; stop <= len(all); stop++ {
+				calls := 0
+				cells(func(shoal.Cell) bool { calls++; return calls < stop })
+				assert.Equal(t, stop, calls)
+			}
+		}
+	}
 }

@@ -1,6 +1,7 @@
 package shoal_test
 
 import (
+	"runtime"
 	"slices"
 	"testing"
 
@@ -145,4 +146,18 @@ func TestMessagesReachPendingSpawnsButNoHeirOfTheDead(t *testing.T) {
 		assert.Equal(t, [][]string{{"welcome"}, {"welcome"}}, *forChild)
 		assert.Equal(t, [][]string{nil, nil}, *forHeir)
 	})
+}
+
+func TestALargeMessageCostsASmallMultipleOfItsSize(t *testing.T) {
+	type parcel [64 << 10]byte
+	w := shoal.NewWorld()
+	e, mail := w.Spawn(), shoal.NewMessages[parcel](w, "mail")
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	emit(t, w, 8, "send", 1, func(sys *shoal.System) func(*shoal.Task, int) {
+		post := mail.Write(sys)
+		return func(task *shoal.Task, _ int) { post.Send(task, e, parcel{1}) }
+	})
+	runtime.ReadMemStats(&after)
+	assert.Less(t, after.TotalAlloc-before.TotalAlloc, uint64(8*len(parcel{})))
 }

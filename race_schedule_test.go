@@ -28,6 +28,7 @@ type touch func(task *shoal.Task, row int, other shoal.Entity, sum uint64) uint6
 type accessKind struct {
 	name, over             string
 	writes, column, lookup bool
+	deferred               bool // it writes when the system ends, so any body may
 	declare                func(w *shoal.World, sys *shoal.System) touch
 }
 
@@ -77,7 +78,7 @@ func accessesTo[K any](name string) []accessKind {
 	}
 }
 
-var accessKinds = slices.Concat(accessesTo[int8]("A"), accessesTo[int16]("B"), accessesTo[int32]("C"), []accessKind{
+var accessKinds = slices.Concat(kitAccesses(), accessesTo[int8]("A"), accessesTo[int16]("B"), accessesTo[int32]("C"), []accessKind{
 	{name: "watch additions of", over: "B", column: true, declare: func(w *shoal.World, sys *shoal.System) touch {
 		sys.Where(shoal.Added(shoal.NewComponent[gauge[int16]](w)))
 		return func(_ *shoal.Task, _ int, _ shoal.Entity, sum uint64) uint64 { return sum }
@@ -93,6 +94,59 @@ var accessKinds = slices.Concat(accessesTo[int8]("A"), accessesTo[int16]("B"), a
 		}
 	}},
 })
+
+// kitAccess returns the two accesses to a part of the kit.
+func kitAccess[R, W any, P interface {
+	Read(*shoal.System) R
+	Write(*shoal.System) W
+}](name string, part func(*shoal.World) P, read func(R, shoal.Entity, uint64) uint64, write func(W, *shoal.Task, shoal.Entity, uint64)) []accessKind {
+	return []accessKind{
+		{name: "read", over: name, declare: func(w *shoal.World, sys *shoal.System) touch {
+			r := part(w).Read(sys)
+			return func(_ *shoal.Task, _ int, other shoal.Entity, sum uint64) uint64 { return read(r, other, sum) }
+		}},
+		{name: "write", over: name, writes: true, deferred: true, declare: func(w *shoal.World, sys *shoal.System) touch {
+			writer := part(w).Write(sys)
+			return func(task *shoal.Task, _ int, other shoal.Entity, sum uint64) uint64 {
+				write(writer, task, other, sum)
+				return sum
+			}
+		}},
+	}
+}
+
+func kitAccesses() []accessKind {
+	shape := shoal.Lattice{Width: 5, Height: 4}
+	home := func(e shoal.Entity) shoal.Cell { return shape.Cell(int(e.Index()) % shape.Len()) }
+	send := func(w shoal.MessagesWriter[uint64], task *shoal.Task, to shoal.Entity, v uint64) {
+		if w.Send(task, to, v); v>>32%64 == 0 {
+			w.Broadcast(task, v)
+		}
+	}
+	return slices.Concat(
+		kitAccess("totals", func(w *shoal.World) shoal.Totals[uint64] { return shoal.NewTotals(w, "totals", 0, stir) },
+			func(r shoal.TotalsReader[uint64], e shoal.Entity, sum uint64) uint64 { return stir(sum, r.For(e)) }, send),
+		kitAccess("messages", func(w *shoal.World) shoal.Messages[uint64] { return shoal.NewMessages[uint64](w, "mail") },
+			func(r shoal.MessagesReader[uint64], e shoal.Entity, sum uint64) uint64 {
+				for v := range r.For(e) {
+					sum = stir(sum, v)
+				}
+				return sum
+			}, send),
+		kitAccess("grid", func(w *shoal.World) shoal.Grid[uint64] { return shoal.NewGrid[uint64](w, "grid", shape) },
+			func(r shoal.GridReader[uint64], e shoal.Entity, sum uint64) uint64 {
+				return stir(sum, r.Row(home(e).Y)[home(e).X])
+			},
+			func(w shoal.GridWriter[uint64], task *shoal.Task, e shoal.Entity, v uint64) { w.Set(task, home(e), v) }),
+		kitAccess("occupants", func(w *shoal.World) shoal.Occupants { return shoal.NewOccupants(w, "rooms", shape) },
+			func(r shoal.OccupantsReader, e shoal.Entity, sum uint64) uint64 {
+				for _, other := range r.At(home(e)) {
+					sum = stir(sum, other.Bits())
+				}
+				return sum
+			},
+			func(w shoal.OccupantsWriter, task *shoal.Task, e shoal.Entity, _ uint64) { w.Put(task, e, home(e)) }))
+}
 
 type gauges struct {
 	A gauge[int8]
@@ -169,7 +223,7 @@ func (b blueprint) conflicts(other blueprint) bool {
 
 // allows reports whether the engine accepts the system with one more access.
 func (b blueprint) allows(a accessKind) bool {
-	return b.body != "exclusive" && (b.body != "range" || !a.column) && (b.body == "once" || a.column || !a.writes) &&
+	return b.body != "exclusive" && (b.body != "range" || !a.column) && (b.body == "once" || a.column || a.deferred || !a.writes) &&
 		!slices.ContainsFunc(b.accesses, func(had accessKind) bool { return had.conflicts(a) && (had.lookup || a.lookup) })
 }
 

@@ -18,6 +18,7 @@ func main() {
 		grid, rooms := shoal.NewGrid[mass](w, "grid", land).Read(sys), shoal.NewOccupants(w, "rooms", land).Read(sys)
 		mail := shoal.NewMessages[mass](w, "mail").Read(sys)
 		marks := shoal.NewGrid[mass](w, "marks", land).Write(sys)
+		sums := shoal.NewTotals(w, "sums", 0, func(a, b mass) mass { return a + b }).Read(sys)
 		claims, pairs := shoal.NewClaims[int](w, "claims").Read(sys), shoal.NewPairs[int](w, "pairs").Read(sys)
 		sys.Each(func(t *shoal.Task) error {
 			for i, e := range t.Entities() { // inlines Entities
@@ -38,6 +39,7 @@ func main() {
 				for m := range mail.For(e) { // inlines For Near
 					total += m
 				}
+				total += sums.For(e)              // inlines For InSlot
 				if _, won := claims.Won(e); won { // inlines Won
 					total++
 				}

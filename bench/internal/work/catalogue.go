@@ -58,7 +58,9 @@ func All() []Workload {
 func Kit() []Workload {
 	return []Workload{
 		{Name: "messages", Shoal: messages, Plain: plainMessages, Parallel: true},
+		{Name: "totals", Shoal: totals, Plain: plainMessages, Parallel: true},
 		{Name: "stencil", Shoal: stencil(byCells), Plain: plainStencil, Parallel: true},
+		{Name: "stencil-by-rows", Shoal: stencil(byRows), Plain: plainStencil, Parallel: true},
 		{Name: "occupants", Shoal: occupants, Plain: plainOccupants, Parallel: true},
 	}
 }

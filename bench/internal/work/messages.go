@@ -41,21 +41,23 @@ func exchange(n, workers int, define func(w *shoal.World, s *shoal.Schedule, all
 	}}
 }
 
+func give(sys *shoal.System, post shoal.MessagesWriter[float64], all []shoal.Entity) {
+	own := shoal.Read[account](sys)
+	sys.Each(func(t *shoal.Task) error {
+		accounts := own.In(t)
+		for i, e := range t.Entities() {
+			rng := t.Rand(e, 0)
+			post.Send(t, all[rng.IntN(len(all))], accounts[i].Gift)
+		}
+		return nil
+	})
+}
+
 // messages has each entity send a number to a random one, which adds up what it got.
 func messages(n, workers int) *Trial {
 	return exchange(n, workers, func(w *shoal.World, s *shoal.Schedule, all []shoal.Entity) {
 		gifts := shoal.NewMessages[float64](w, "gifts")
-		s.Add("send", func(sys *shoal.System) {
-			own, post := shoal.Read[account](sys), gifts.Write(sys)
-			sys.Each(func(t *shoal.Task) error {
-				accounts := own.In(t)
-				for i, e := range t.Entities() {
-					rng := t.Rand(e, 0)
-					post.Send(t, all[rng.IntN(len(all))], accounts[i].Gift)
-				}
-				return nil
-			})
-		})
+		s.Add("send", func(sys *shoal.System) { give(sys, gifts.Write(sys), all) })
 		s.Add("receive", func(sys *shoal.System) {
 			own, post := shoal.Write[account](sys), gifts.Read(sys)
 			sys.Each(func(t *shoal.Task) error {
@@ -64,6 +66,24 @@ func messages(n, workers int) *Trial {
 					for gift := range post.For(e) {
 						accounts[i].Got += gift
 					}
+				}
+				return nil
+			})
+		})
+	})
+}
+
+// totals is messages with the numbers folded for each addressee.
+func totals(n, workers int) *Trial {
+	return exchange(n, workers, func(w *shoal.World, s *shoal.Schedule, all []shoal.Entity) {
+		gifts := shoal.NewTotals(w, "gifts", 0, func(a, b float64) float64 { return a + b })
+		s.Add("send", func(sys *shoal.System) { give(sys, gifts.Write(sys), all) })
+		s.Add("receive", func(sys *shoal.System) {
+			own, sums := shoal.Write[account](sys), gifts.Read(sys)
+			sys.Each(func(t *shoal.Task) error {
+				accounts := own.In(t)
+				for i, e := range t.Entities() {
+					accounts[i].Got += sums.For(e)
 				}
 				return nil
 			})

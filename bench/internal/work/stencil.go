@@ -60,6 +60,14 @@ func byCells(sys *shoal.System, heat shoal.Grid[float64]) {
 	})
 }
 
+func byRows(sys *shoal.System, heat shoal.Grid[float64]) {
+	old := heat.Read(sys)
+	heat.UpdateRows(sys, func(_ *shoal.Task, y int, out []float64) error {
+		spreadRow(old.Row(y-1), old.Row(y), old.Row(y+1), out)
+		return nil
+	})
+}
+
 func plainStencil(n, _ int) *Trial {
 	side := torus(n).Width
 	cells, next := make([]float64, side*side), make([]float64, side*side)
@@ -67,26 +75,29 @@ func plainStencil(n, _ int) *Trial {
 	return &Trial{
 		Units: len(cells),
 		run: repeat(func() {
-			spread(side, cells, next)
+			row := func(y int) []float64 { return cells[(y+side)%side*side:][:side] }
+			for y := range side {
+				spreadRow(row(y-1), row(y), row(y+1), next[y*side:][:side])
+			}
 			cells, next = next, cells
 		}),
 		check: func(steps int) error { return checkWave(side, steps, cells) },
 	}
 }
 
-func spread(side int, old, next []float64) {
-	for y := range side {
-		above, below := old[(y+side-1)%side*side:][:side], old[(y+1)%side*side:][:side]
-		row, out := old[y*side:][:side], next[y*side:][:side]
-		for x := range out {
-			left, right := x-1, x+1
-			if left < 0 {
-				left = side - 1
-			}
-			if right == side {
-				right = 0
-			}
-			out[x] = (above[x] + row[left] + row[right] + below[x]) / 4
+// spreadRow is kept out of line, so that both sides run the same instructions.
+//
+//go:noinline
+func spreadRow(above, row, below, out []float64) {
+	above, row, below = above[:len(out)], row[:len(out)], below[:len(out)]
+	for x := range out {
+		left, right := x-1, x+1
+		if left < 0 {
+			left = len(out) - 1
 		}
+		if right == len(out) {
+			right = 0
+		}
+		out[x] = (above[x] + row[left] + row[right] + below[x]) / 4
 	}
 }
