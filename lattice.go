@@ -88,6 +88,9 @@ func (l Lattice) reach(at, size, radius int) (least, most int) {
 	return -min(radius, at), min(radius, size-1-at)
 }
 
+// mooreSteps lead from a cell to the 8 that touch it, row by row.
+var mooreSteps = [...]Cell{{-1, -1}, {0, -1}, {1, -1}, {-1, 0}, {1, 0}, {-1, 1}, {0, 1}, {1, 1}}
+
 // Moore yields the other cells within a square of this radius round c, each
 // once, row by row. With radius 1 those are the 8 that touch it.
 func (l Lattice) Moore(c Cell, radius int) iter.Seq[Cell] {
