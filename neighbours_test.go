@@ -44,7 +44,7 @@ func requireBruteForce(t *testing.T, box shoal.Box, radius float64, points []sho
 	for i, list := range found {
 		var want []shoal.Neighbour[int]
 		for j, p := range points {
-			if d := box.Offset(points[i], p); j != i && d.Dot(d) <= radius*radius {
+			if d := box.Offset(points[i], p); j != i && d.Len() <= radius {
 				want = append(want, shoal.Neighbour[int]{Payload: j, Offset: d, Squared: d.Dot(d)})
 			}
 		}

@@ -51,8 +51,7 @@ func refitIndex[V any](x *group.Index[V]) {
 	x.Starts, x.Items = slices.Clone(x.Starts), slices.Clone(x.Items)
 }
 
-func (s *neighboursState[P]) trim() { refitIndex(&s.Index) }
-func (s *occupantsState) trim()     { refitIndex(&s.Index) }
+func (s *occupantsState) trim() { refitIndex(&s.Index) }
 
 func (s *messagesState[T]) trim() {
 	for i := range s.Bags {

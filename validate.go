@@ -61,7 +61,14 @@ func (s *neighboursState[P]) validate(held *holding, _ func(Entity) bool) error 
 	if err := sameShape(shape{s.Box, s.Radius}, shape{defined.Box, defined.Radius}); err != nil {
 		return err
 	}
-	return wellFormed(s.Index.Valid() && (len(s.Index.Items) == 0 || s.Cells.Valid(len(s.Index.Starts)-1)))
+	return wellFormed(s.Index.Valid(&s.Cells))
+}
+
+func (s *surveyState[R]) validate(held *holding, _ func(Entity) bool) error {
+	if defined := stateIn(s, held).Of; s.Of != defined {
+		return fmt.Errorf("was of the neighbours %q and is now of %q; define it as it was", s.Of, defined)
+	}
+	return wellFormed(s.Pairs.Valid())
 }
 
 func (s *messagesState[T]) validate(*holding, func(Entity) bool) error {

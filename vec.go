@@ -1,6 +1,10 @@
 package shoal
 
-import "math"
+import (
+	"math"
+
+	"github.com/shoal-ecs/shoal/internal/space"
+)
 
 // Vec is a point or an offset in continuous space. In 2D, Z stays 0. It is a plain value.
 type Vec struct{ X, Y, Z float64 }
@@ -12,10 +16,10 @@ func (v Vec) Add(u Vec) Vec { return Vec{v.X + u.X, v.Y + u.Y, v.Z + u.Z} }
 func (v Vec) Sub(u Vec) Vec { return Vec{v.X - u.X, v.Y - u.Y, v.Z - u.Z} }
 
 // Scale returns v times k.
-func (v Vec) Scale(k float64) Vec { return Vec{v.X * k, v.Y * k, v.Z * k} }
+func (v Vec) Scale(k float64) Vec { return Vec{float64(v.X * k), float64(v.Y * k), float64(v.Z * k)} }
 
 // Dot returns the dot product of v and u.
-func (v Vec) Dot(u Vec) float64 { return v.X*u.X + v.Y*u.Y + v.Z*u.Z }
+func (v Vec) Dot(u Vec) float64 { return float64(v.X*u.X) + float64(v.Y*u.Y) + float64(v.Z*u.Z) }
 
 // Len returns the length of v.
 func (v Vec) Len() float64 { return math.Sqrt(v.Dot(v)) }
@@ -30,6 +34,14 @@ type Box struct {
 	Wrap bool
 }
 
+// period returns the length of each axis that wraps, and 0 for the others.
+func (b Box) period() space.Vec {
+	if !b.Wrap {
+		return space.Vec{}
+	}
+	return space.Vec(b.Size)
+}
+
 // Inside returns p brought into the box by whole turns, if it wraps, or else p.
 func (b Box) Inside(p Vec) Vec {
 	if !b.Wrap {
@@ -42,6 +54,11 @@ func wrapAxis(x, size float64) float64 {
 	if x >= 0 && x < size || size == 0 {
 		return x
 	}
+	return wrapFar(x, size)
+}
+
+// wrapFar is apart so that wrapAxis is inlined.
+func wrapFar(x, size float64) float64 {
 	if x = math.Mod(x, size); x < 0 {
 		x += size
 	}
@@ -57,16 +74,5 @@ func (b Box) Offset(from, to Vec) Vec {
 	if !b.Wrap {
 		return d
 	}
-	return Vec{shortest(d.X, b.Size.X), shortest(d.Y, b.Size.Y), shortest(d.Z, b.Size.Z)}
-}
-
-// shortest takes the difference of two coordinates that are inside the box.
-func shortest(d, size float64) float64 {
-	switch {
-	case d+d > size:
-		return d - size
-	case d+d < -size:
-		return d + size
-	}
-	return d
+	return Vec{space.Shortest(d.X, b.Size.X), space.Shortest(d.Y, b.Size.Y), space.Shortest(d.Z, b.Size.Z)}
 }

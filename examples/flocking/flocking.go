@@ -24,10 +24,11 @@ func (p Params) sky() shoal.Box {
 	return shoal.Box{Size: shoal.Vec{X: p.Width, Y: p.Height}, Wrap: true}
 }
 
-// define adds the model's systems: birds show themselves, and then steer and fly.
+// define adds the model's systems: birds show themselves, steer and fly.
 func define(w *shoal.World, s *shoal.Schedule, p Params) {
 	sky := p.sky()
 	flock := shoal.NewNeighbours[shoal.Vec](w, "flock", sky, p.Sight)
+	turns := shoal.NewSurvey[shoal.Vec](w, "turns", flock)
 
 	s.Add("show", func(sys *shoal.System) {
 		bird, seen := shoal.Read[Bird](sys), flock.Write(sys)
@@ -39,34 +40,34 @@ func define(w *shoal.World, s *shoal.Schedule, p Params) {
 			return nil
 		})
 	})
+	s.Add("steer", func(sys *shoal.System) { turns.EachPoint(sys, steer) })
 	s.Add("fly", func(sys *shoal.System) {
-		bird, seen := shoal.Write[Bird](sys), flock.Read(sys)
+		bird, turn := shoal.Write[Bird](sys), turns.Read(sys)
 		sys.Each(func(t *shoal.Task) error {
 			birds := bird.In(t)
 			for i, e := range t.Entities() {
-				b := &birds[i]
-				b.Velocity = steer(b.Velocity, seen.Near(t, e, b.At))
-				b.At = sky.Inside(b.At.Add(b.Velocity))
+				velocity, _ := turn.For(e)
+				birds[i] = Bird{sky.Inside(birds[i].At.Add(velocity)), velocity}
 			}
 			return nil
 		})
 	})
 }
 
-// steer returns a bird's new velocity. The others' payloads are their velocities.
-func steer(velocity shoal.Vec, others []shoal.Neighbour[shoal.Vec]) shoal.Vec {
-	var pull shoal.Vec
-	for _, other := range others {
-		pull = pull.Add(other.Offset.Scale(cohesion)).Add(other.Payload.Scale(matching))
-		if other.Squared < tooClose*tooClose {
-			pull = pull.Sub(other.Offset.Scale(separation))
+// steer works out a bird's new velocity. Each payload is an old one.
+func steer(_ *shoal.Task, b *shoal.SurveyPoint[shoal.Vec, shoal.Vec], others []shoal.Neighbour[shoal.Vec]) {
+	var towards, along, away shoal.Vec
+	for i := range others {
+		towards, along = towards.Add(others[i].Offset), along.Add(others[i].Payload)
+		if others[i].Squared < tooClose*tooClose {
+			away = away.Sub(others[i].Offset)
 		}
 	}
-	turned := velocity.Add(pull.Scale(1 / float64(max(len(others), 1))))
-	if length := turned.Len(); length > 0 {
-		return turned.Scale(1 / length)
+	pull := towards.Scale(cohesion).Add(along.Scale(matching)).Add(away.Scale(separation))
+	b.Result = b.Payload
+	if turned := b.Payload.Add(pull.Scale(1 / float64(max(len(others), 1)))); turned.Len() > 0 {
+		b.Result = turned.Scale(1 / turned.Len())
 	}
-	return velocity
 }
 
 // populate scatters the birds, with random headings.

@@ -1,185 +1,159 @@
-// Package space cuts continuous space into numbered cells, and finds the cells
-// that a ball touches.
 package space
 
 import "math"
 
-// Cells numbers the cells of a box. Along x they are narrow and numbered in
-// sequence, so that a ball covers a few long runs of them with little to spare.
-//
-// Cells keep their size however large the box is. Where there would be too
-// many, the numbers repeat instead, and a distance test weeds out the strangers.
-// So a crowd in a vast box is still spread over many cells.
-//
-// It is plain data, safe for concurrent reading.
-type Cells struct {
-	Axes   [3]Axis
-	Radius float64
+// bounds is the least box round some points. It is a plain value.
+type bounds struct{ low, high Vec }
+
+func noBounds() bounds {
+	inf := math.Inf(1)
+	return bounds{Vec{inf, inf, inf}, Vec{-inf, -inf, -inf}}
 }
 
-// Axis is one direction of [Cells].
-type Axis struct {
-	Period  float64 // 0 unless the axis wraps
-	Density float64 // cells per unit of length
-	Cells   int64   // across the box; a multiple of Numbers
-	Numbers int64
+func (b *bounds) join(c bounds) {
+	b.low = Vec{min(b.low.X, c.low.X), min(b.low.Y, c.low.Y), min(b.low.Z, c.low.Z)}
+	b.high = Vec{max(b.high.X, c.high.X), max(b.high.Y, c.high.Y), max(b.high.Z, c.high.Z)}
+}
+
+// cells cuts space into cells about a radius wide, and gives them numbers, which
+// are in sequence along x. So a ball covers a few runs of numbers.
+//
+// Where the points fill their bounds, each cell has its own number. Where they
+// would leave most of those unused, as a line or a few clusters do, small tiles
+// of cells get their first number from a hash. Cells far apart may then share a
+// number, but no shape makes that likelier, and the distance weeds strangers out.
+//
+// It is plain data, safe for concurrent reading.
+type cells struct {
+	x, y, z axis
+	numbers int
+	bases   uint64 // how many numbers a tile may start at; 0 without hashing
 }
 
 const (
-	// No axis has its numbers cut below fewestNumbers, which any ball fits in.
-	fewestNumbers = 16
-	mostCells     = 1 << 40
-	// slack widens a search beyond any rounding of a cell's edge.
-	slack = 1e-9
+	tileX, tileY, tileZ = 16, 4, 4
+	// spareNumbers lets a few points do without hashing in a roomy box.
+	spareNumbers = 512
+	mostNumbers  = 1 << 30
 )
 
-// New returns the cells for about so many points, searched with one radius.
-func New(size [3]float64, wrap bool, radius float64, points int) Cells {
-	c := Cells{Radius: radius}
-	for i, perRadius := range [3]float64{4, 1, 1} {
-		n := int64(min(max(size[i]/radius*perRadius, 1), mostCells))
-		c.Axes[i] = Axis{Cells: n, Numbers: n}
-	}
-	for budget := float64(min(max(points, 1<<13), 1<<28)) * 2; ; {
-		widest, total := &c.Axes[0], 1.0
-		for i := range c.Axes {
-			if total *= float64(c.Axes[i].Numbers); c.Axes[i].Numbers > widest.Numbers {
-				widest = &c.Axes[i]
-			}
-		}
-		if total <= budget || widest.Numbers < 2*fewestNumbers {
-			break
-		}
-		widest.Numbers /= 2
-	}
-	for i := range c.Axes {
-		a := &c.Axes[i]
-		if size[i] == 0 {
-			continue
-		}
-		a.Cells -= a.Cells % a.Numbers
-		a.Density = float64(a.Cells) / size[i]
-		if wrap {
-			a.Period = size[i]
+func newCells(m *Metric, b bounds, points int) cells {
+	cut := func(origin Vec, split float64) cells {
+		return cells{
+			x: newAxis(m, 0, origin.X, b.low.X, b.high.X, split),
+			y: newAxis(m, 1, origin.Y, b.low.Y, b.high.Y, 1),
+			z: newAxis(m, 2, origin.Z, b.low.Z, b.high.Z, 1),
 		}
 	}
+	// Narrower cells along x leave less of a run outside the ball.
+	for _, try := range [...]struct{ split, perPoint float64 }{{4, 4}, {2, 4}, {1, 8}} {
+		c := cut(b.low, try.split)
+		total := float64(c.x.count) * float64(c.y.count) * float64(c.z.count)
+		if total <= min(float64(try.perPoint*float64(points))+spareNumbers, mostNumbers) {
+			c.numbers = int(total)
+			return c
+		}
+	}
+	// Measured from one far stray, all other places would round to the same.
+	c := cut(Vec{}, 1)
+	c.bases = min(4*uint64(points)+spareNumbers, mostNumbers)
+	c.numbers = int(c.bases) + tileX*tileY*tileZ
 	return c
 }
 
-// Len returns how many numbers there are.
-func (c *Cells) Len() int { return int(c.Axes[0].Numbers * c.Axes[1].Numbers * c.Axes[2].Numbers) }
-
-// Number returns the number of the cell of a finite point, which on an axis
-// that wraps must be inside the box.
-func (c *Cells) Number(p [3]float64) int {
-	var number int64
-	for i := 2; i >= 0; i-- {
-		a := &c.Axes[i]
-		cell := a.cell(p[i])
-		if a.Period > 0 {
-			cell = min(cell, a.Cells-1)
-		}
-		number = number*a.Numbers + a.number(cell)
+// number returns the number of a place's cell.
+func (c *cells) number(p *Vec) uint32 {
+	if c.bases > 0 {
+		return uint32(c.hashed(c.x.home(p.X), c.y.home(p.Y), c.z.home(p.Z)))
 	}
-	return int(number)
+	return uint32((c.z.denseHome(p.Z)*c.y.count+c.y.denseHome(p.Y))*c.x.count + c.x.denseHome(p.X))
 }
 
-func (a *Axis) cell(x float64) int64 {
+// inland reports whether all that is near a place is so without going round.
+func (c *cells) inland(p *Vec) bool {
+	return p.X > c.x.inner && p.X < c.x.outer && p.Y > c.y.inner && p.Y < c.y.outer && p.Z > c.z.inner && p.Z < c.z.outer
+}
+
+func (c *cells) hashed(i, j, k int64) int64 {
+	x, y, z := uint64(i), uint64(j), uint64(k)
+	h := x/tileX*0x9e3779b97f4a7c15 + y/tileY*0xc2b2ae3d27d4eb4f + z/tileZ*0x165667b19e3779f9
+	h = (h ^ h>>32) * 0xd6e8feb86659fd93
+	h = (h ^ h>>32) * 0xd6e8feb86659fd93
+	return int64(h>>32*c.bases>>32 + x%tileX + tileX*(y%tileY+tileY*(z%tileZ)))
+}
+
+// An axis is one direction of cells. They go right round it if it wraps, and
+// otherwise from the lowest point to the highest.
+type axis struct {
+	origin       float64
+	density      float64 // cells per unit of length
+	reach        float64 // no near point is further off along the axis
+	first, count int64
+	wraps        bool
+	inner, outer float64 // from between these, nothing is near round the ends
+}
+
+func newAxis(m *Metric, dimension int, origin, low, high, split float64) axis {
+	period := m.period[dimension]
+	a := axis{reach: beyond(m.radius, period), wraps: !math.IsInf(period, 0)}
+	if a.wraps {
+		a.count = int64(max(period/a.reach*split, 1))
+		a.density = float64(a.count) / period
+		a.inner, a.outer = a.reach, period-beyond(a.reach, period)
+		return a
+	}
+	a.origin, a.density = origin, split/a.reach
+	a.inner, a.outer = math.Inf(-1), math.Inf(1)
+	a.first = a.cell(low)
+	a.count = max(a.cell(high)-a.first+1, 1)
+	return a
+}
+
+// cell never falls as x rises, which is all that a search relies on.
+func (a *axis) cell(x float64) int64 {
 	const far = 1 << 60
-	switch x *= a.Density; {
-	case x > far:
+	if x = (x - a.origin) * a.density; x > far {
 		return far
-	case x > -far:
+	} else if x > -far {
 		return int64(math.Floor(x))
-	case x < 0:
-		return -far
 	}
-	return 0 // an overflowed coordinate on a flat axis
+	return -far
 }
 
-func (a *Axis) number(cell int64) int64 {
-	if uint64(cell) < uint64(a.Numbers) {
-		return cell
+// home returns the cell of x, counting from the first.
+func (a *axis) home(x float64) int64 { return max(min(a.cell(x)-a.first, a.count-1), 0) }
+
+// denseHome is home for cells without hashing, whose first is 0.
+func (a *axis) denseHome(x float64) int64 {
+	if x = (x - a.origin) * a.density; x >= float64(a.count) {
+		return a.count - 1
+	} else if x > 0 {
+		return int64(x)
 	}
-	return (cell%a.Numbers + a.Numbers) % a.Numbers
+	return 0
 }
 
-// span returns the cells within reach of x, but no number twice.
-func (a *Axis) span(x, reach float64) (first, last int64, whole bool) {
-	first, last = a.cell(x-reach), a.cell(x+reach)
-	if last-first >= a.Numbers {
-		return 0, a.Numbers - 1, true
+// span returns the first of the cells within reach of x and how many there are,
+// none twice. They go on from 0 after the last.
+func (a *axis) span(x float64) (first, n int64) {
+	if a.count == 1 {
+		return 0, 1
 	}
-	return first, last, false
+	first, last := a.cell(x-a.reach)-a.first, a.cell(x+a.reach)-a.first
+	if !a.wraps {
+		first = max(first, 0)
+		return first, min(last, a.count-1) - first + 1
+	}
+	if n = last - first + 1; n >= a.count {
+		return 0, a.count
+	}
+	// The limits only matter for a place that a forged file put outside the box.
+	return max(min(first+first>>63&a.count, a.count-1), 0), n
 }
 
-// view returns where x is as seen from the stored points of a cell, and how far
-// it is from that cell at least.
-func (a *Axis) view(x float64, cell int64, whole bool, margin float64) (seen, gap float64) {
-	if !whole && a.Density > 0 {
-		at := x * a.Density
-		if gap = float64(cell) - at; gap < 0 {
-			gap = at - float64(cell+1)
-		}
-		if gap = gap/a.Density - margin; !(gap > 0) || math.Abs(at) > mostCells {
-			gap = 0
-		}
+func (a *axis) next(cell int64) int64 {
+	if cell++; cell == a.count {
+		return 0
 	}
-	return a.image(x, cell), gap
-}
-
-func (a *Axis) image(x float64, cell int64) float64 {
-	switch {
-	case cell < 0:
-		return x + a.Period
-	case cell >= a.Cells:
-		return x - a.Period
-	}
-	return x
-}
-
-// marginOf returns more than the rounding error of coordinates up to x.
-func marginOf(x float64) float64 { return x * 0x1p-48 }
-
-// Run is the cells with the numbers from From up to To.
-type Run struct {
-	From, To int
-	// Centre is the ball's centre as seen from those cells' points.
-	Centre [3]float64
-}
-
-// Ball appends to runs those that hold every point within the radius of p, no
-// cell twice. It also returns a distance from a run's centre that no such point
-// is beyond, however its own distance was rounded.
-func (c *Cells) Ball(runs []Run, p [3]float64) (_ []Run, reach float64) {
-	x, y, z := &c.Axes[0], &c.Axes[1], &c.Axes[2]
-	margin := slack*c.Radius + marginOf(math.Abs(p[0])+math.Abs(p[1])+math.Abs(p[2])+x.Period+y.Period+z.Period)
-	reach = c.Radius + margin
-	firstZ, lastZ, wholeZ := z.span(p[2], reach)
-	firstY, lastY, wholeY := y.span(p[1], reach)
-	// A ball that meets itself round the box sees a cell from no single side.
-	blind := wholeZ && z.Period > 0 || wholeY && y.Period > 0
-	for k := firstZ; k <= lastZ; k++ {
-		seenZ, gapZ := z.view(p[2], k, wholeZ, margin)
-		for j := firstY; j <= lastY; j++ {
-			seenY, gapY := y.view(p[1], j, wholeY, margin)
-			left := reach*reach - gapY*gapY - gapZ*gapZ
-			if left < 0 {
-				continue
-			}
-			row := (z.number(k)*y.Numbers + y.number(j)) * x.Numbers
-			first, last, whole := x.span(p[0], math.Sqrt(left)+margin)
-			blind = blind || whole && x.Period > 0
-			for first <= last {
-				from := x.number(first)
-				n := min(last-first+1, x.Numbers-from)
-				runs = append(runs, Run{int(row + from), int(row + from + n), [3]float64{x.image(p[0], first), seenY, seenZ}})
-				first += n
-			}
-		}
-	}
-	if blind {
-		reach = math.Inf(1)
-	}
-	return runs, reach
+	return cell
 }

@@ -1,0 +1,66 @@
+package space
+
+import (
+	"unsafe"
+
+	"github.com/shoal-ecs/shoal/entity"
+	"github.com/shoal-ecs/shoal/internal/cpu"
+)
+
+func sift(g *grid, xy, z sketch, runs []run, hits []uint32) int {
+	if !cpu.AVX2 {
+		return siftGo(g, xy, z, runs, hits)
+	}
+	return siftAVX2(g, xy, z, g.sketcher.flat(), runs, &hits[0])
+}
+
+func gather(p *probe, hits []uint32, self entity.ID, lead uintptr, out column[sighting]) int {
+	if !cpu.AVX2 {
+		return gatherGo(p, hits, self, lead, out)
+	}
+	return gatherAVX2(p, hits, self.Bits(), lead, out.first, out.stride)
+}
+
+func measure(p *probe, listed []uint32, b *Batch) int {
+	if !cpu.AVX2 {
+		return measureGo(p, listed, b)
+	}
+	return measureAVX2(p, listed, b)
+}
+
+// setBits lists the positions of the ones in each byte. setHalves does so for four
+// bits, with the positions of the two halves of each number that they stand for.
+var setBits, setHalves = func() (bits [256][8]uint8, halves [16][8]uint32) {
+	for mask := range bits {
+		n := 0
+		for bit := range 8 {
+			if mask>>bit&1 == 0 {
+				continue
+			}
+			if bits[mask][n] = uint8(bit); mask < len(halves) {
+				halves[mask][2*n], halves[mask][2*n+1] = uint32(2*bit), uint32(2*bit+1)
+			}
+			n++
+		}
+	}
+	return bits, halves
+}()
+
+//go:noescape
+func siftAVX2(x *grid, xy, z sketch, flat bool, runs []run, hits *uint32) int
+
+//go:noescape
+func gatherAVX2(p *probe, hits []uint32, self uint64, lead uintptr, out *sighting, stride uintptr) int
+
+//go:noescape
+func measureAVX2(p *probe, listed []uint32, b *Batch) int
+
+// prefetch starts the loading of these sites, so that their cache misses overlap.
+//
+//go:noescape
+func prefetch(p *probe, indices []uint32)
+
+// prefetchBytes starts the loading of n bytes, and at least one. They need not exist.
+//
+//go:noescape
+func prefetchBytes(first unsafe.Pointer, n uintptr)
