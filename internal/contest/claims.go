@@ -15,7 +15,7 @@ func (c *Contest[K]) SettleClaims(w *scheduler.Worker, bucket int, again Again[K
 	if entries == 0 {
 		return
 	}
-	c.awardKeys(s.wide)
+	c.awardAgain(s.wide) // now that they have their codes
 	losers := c.settleClaims(s, entries, bucket, again != nil)
 	if again == nil {
 		return

@@ -32,10 +32,11 @@ type core struct {
 	salt uint64
 	// The queues have a list per bucket. One takes the entries of a round while
 	// the other has those of the round before, which is being settled.
-	packed  [2]commands.Queue[entry]
-	filling int
-	held    []table    // by bucket: the keys that are won, if there are retries
-	scratch []*scratch // by worker
+	packed   [2]commands.Queue[entry]
+	filling  int
+	retrying bool       // the first round is sealed
+	held     []table    // by bucket: the keys that are won, if there are retries
+	scratch  []*scratch // by worker
 }
 
 // An entry is an entity's part in the contest for a key.
@@ -52,6 +53,7 @@ type wideEntry[K comparable] struct {
 // scratch is one worker's memory.
 type scratch struct {
 	batch   [batchSize]entry
+	pen     pen
 	runs    [][]entry
 	wide    []entry
 	table   table
@@ -59,7 +61,7 @@ type scratch struct {
 	sides   [][2]uint8
 	earlier []uint32
 	draws   [2][]draw
-	pairs   [][2]entity.ID
+	pairs   []entry  // each entity that is paired, with its partner as the key
 	_       [64]byte // keeps workers off each other's cache lines
 }
 
@@ -72,12 +74,13 @@ func (c *Contest[K]) Open(workers, shards, entities int, salt uint64) {
 		c.scratch, c.Trays = append(c.scratch, new(scratch)), append(c.Trays, c.newTrays(worker))
 	}
 	for worker := range c.Trays {
+		c.scratch[worker].pen = 0
 		for role := range roles {
 			c.Trays[worker][role].empty() // of what a failed tick left
 		}
 	}
-	c.Board.open(shards)
-	c.salt = salt
+	c.Board.open(len(c.scratch), shards, entities)
+	c.salt, c.retrying = salt, false
 	c.fill(0)
 	// Few enough that posting stays in the cache, and enough to share between workers.
 	buckets := min(1+entities/8192, 256)
@@ -112,7 +115,7 @@ func (c *Contest[K]) Seal() (buckets, entries int) {
 	_, packed := c.packed[c.filling].Lists()
 	_, wide := c.wide[c.filling].Lists()
 	c.fill(1 - c.filling)
-	c.salt = codec.Mix(c.salt)
+	c.salt, c.retrying = codec.Mix(c.salt), true
 	c.cold = c.cold || packed+wide > max(len(c.standings)/32, 1<<15)
 	if packed+wide == 0 {
 		return 0, 0

@@ -47,18 +47,19 @@ func (c *core) settlePairs(s *scratch, n int) {
 		case j == 0: // alone, or met from a later entry
 		case earlier[j-1] == 0:
 			if a, b := entries[i].entity, entries[j-1].entity; sideOf(a) != sideOf(b) {
-				pairs = append(pairs, [2]entity.ID{a, b})
+				pairs = appendPair(pairs, a, b)
 			}
 		default:
 			pairs = c.pairCrowd(s, uint32(i+1), pairs)
 		}
 	}
 	s.pairs = pairs
-	for _, pair := range pairs { // in a loop of their own, the cache misses overlap
-		a, b := pair[0].Bits()&^offered, pair[1].Bits()&^offered
-		c.award(entity.FromBits(a), b)
-		c.award(entity.FromBits(b), a)
-	}
+	c.award(&s.pen, pairs) // in a loop of their own, the cache misses overlap
+}
+
+func appendPair(pairs []entry, a, b entity.ID) []entry {
+	x, y := a.Bits()&^offered, b.Bits()&^offered
+	return append(pairs, entry{code(y), entity.FromBits(x)}, entry{code(x), entity.FromBits(y)})
 }
 
 // sift returns the gathered entries whose key may have both sides, which as a rule few have.
@@ -104,7 +105,7 @@ func bothSides(sides [][2]uint8, shift uint, run []entry) (both uint64) {
 }
 
 // pairCrowd appends the pairs of a chain of entries, and takes the chain apart.
-func (c *core) pairCrowd(s *scratch, latest uint32, pairs [][2]entity.ID) [][2]entity.ID {
+func (c *core) pairCrowd(s *scratch, latest uint32, pairs []entry) []entry {
 	sides := &s.draws
 	sides[0], sides[1] = sides[0][:0], sides[1][:0]
 	for at := latest; at != 0; {
@@ -116,7 +117,7 @@ func (c *core) pairCrowd(s *scratch, latest uint32, pairs [][2]entity.ID) [][2]e
 	sortFirst(sides[0], n)
 	sortFirst(sides[1], n)
 	for i := range n {
-		pairs = append(pairs, [2]entity.ID{sides[0][i].entity, sides[1][i].entity})
+		pairs = appendPair(pairs, sides[0][i].entity, sides[1][i].entity)
 	}
 	return pairs
 }

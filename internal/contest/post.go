@@ -85,7 +85,8 @@ func (c *Contest[K]) Post(worker int, role Role, entities []entity.ID, keys []K)
 		} else {
 			bucket := bucketOf(maphash.Comparable(c.seed, keys[0]), len(c.held))
 			c.wide[c.filling].Buffer(worker).Push(bucket, 0, wideEntry[K]{keys[0], entity.FromBits(entities[0].Bits() | side)})
-			n = 1
+			n, batch[0] = 1, entry{wide, entities[0]}
+			c.presumeWon(worker, role, batch[:1])
 		}
 		entities, keys = entities[n:], keys[n:]
 	}
@@ -95,11 +96,7 @@ func (c *core) postPacked(worker int, role Role, side uint64, batch []entry, ent
 	for i, e := range entities[:len(batch)] {
 		batch[i].entity = entity.FromBits(e.Bits() | side)
 	}
-	if role == Claiming {
-		// Most claims win, and here the board is written shard by shard, so
-		// settling only has to reach the losers.
-		c.awardKeys(batch)
-	}
+	c.presumeWon(worker, role, batch)
 	buffer, buckets := c.packed[c.filling].Buffer(worker), len(c.held)
 	if buckets == 1 {
 		buffer.PushAll(0, 0, batch)
@@ -111,6 +108,18 @@ func (c *core) postPacked(worker int, role Role, side uint64, batch []entry, ent
 	}
 	for i := range batch {
 		buffer.Push(int(to[i]), 0, batch[i])
+	}
+}
+
+// presumeWon has claims win at once. Most do, and here the board is written shard
+// by shard, so settling only has to reach the losers.
+func (c *core) presumeWon(worker int, role Role, batch []entry) {
+	switch {
+	case role != Claiming:
+	case c.retrying:
+		c.awardAgain(batch)
+	default:
+		c.award(&c.scratch[worker].pen, batch)
 	}
 }
 

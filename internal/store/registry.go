@@ -20,10 +20,11 @@ type Type struct {
 	// it must never decide a result.
 	ID int
 	// Kind is the type as a bundle of one.
-	Kind  *Kind
-	marks *Type     // the column that Track adds
-	once  sync.Once // guards codec
-	codec *codec.Codec
+	Kind   *Kind
+	spares spares
+	marks  *Type     // the column that Track adds
+	once   sync.Once // guards codec
+	codec  *codec.Codec
 }
 
 // A view is all that it takes to find one type's values in one shard.

@@ -21,6 +21,7 @@ type Store struct {
 	directory atomic.Pointer[directory]
 	lowest    atomic.Pointer[Shard]   // nil, or a shard below which none is open
 	kindList  atomic.Pointer[[]*Kind] // kinds, for readers without the mutex
+	handles   Type                    // of Table.Entities
 	// Ticking is set by the owner while shards may be changed in any order.
 	Ticking atomic.Bool
 	// Clock is what changes are marked with. The owner advances it while nothing changes.
@@ -47,6 +48,7 @@ type directory struct {
 func New() *Store {
 	s := &Store{
 		Clock:      1,
+		handles:    Type{layout: newLayout(reflect.TypeFor[entity.ID]())},
 		typeOf:     map[reflect.Type]*Type{},
 		bundleOf:   map[reflect.Type]*Kind{},
 		archetypes: map[string]*Archetype{},

@@ -123,7 +123,13 @@ func (t *Table) reserve(n int) {
 }
 
 func (t *Table) resize(capacity int, carve bool) {
-	t.Entities, t.carved = append(make([]entity.ID, 0, capacity), t.Entities...), carve
+	handles, entities := &t.shard.store.handles, t.Entities
+	spared := cap(entities)
+	if t.carved {
+		spared = 0 // a part of a slab would keep all of it alive
+	}
+	t.Entities, t.carved = append(Slice[entity.ID](Value{handles.take(capacity, 0)}, 0, capacity)[:0], entities...), carve
+	handles.give(unsafe.Pointer(unsafe.SliceData(entities)), spared) // a column is an untyped array
 	for i := range t.columns {
 		c, number := &t.columns[i], t.number()*len(t.columns)+i
 		old := c.base
@@ -133,10 +139,11 @@ func (t *Table) resize(capacity int, carve bool) {
 		case carve:
 			c.base = t.Archetype.slabs.carve(c.typ, capacity, number)
 		default:
-			c.base = c.typ.allocColumn(capacity, number)
+			c.base = c.typ.take(capacity, number)
 		}
 		c.typ.copy(c.base, old, len(t.Entities))
-		c.typ.forget(old, len(t.Entities)) // its slab may live on
+		c.typ.forget(old, len(t.Entities)) // it may live on
+		c.typ.give(old, spared)
 		t.shard.store.publish(c.typ, t, c.base)
 	}
 }

@@ -110,6 +110,7 @@ func (sh *Shard) Compact() {
 	}
 	for _, t := range sh.holed {
 		t.compact()
+		t.relax()
 	}
 	clear(sh.holed)
 	sh.holed = sh.holed[:0]

@@ -113,3 +113,25 @@ func TestVacateStopsAtTheTiedAndTheDeadAndReopensAFullShard(t *testing.T) {
 	sh.Compact()
 	assert.NoError(t, s.Check())
 }
+
+func TestATableThatEmptiesGivesUpItsRoomAndKeepsItsValues(t *testing.T) {
+	s := New()
+	sh, kind := s.Shards()[0], s.Bundle(reflect.TypeFor[mixed]()).ID
+	var all []entity.ID
+	for range 3 { // later rounds get the arrays of earlier ones
+		for len(all) < 9000 {
+			all = append(all, sh.Next())
+			sh.Spawn(all[len(all)-1], kind, ValueOf(newMixed(len(all))))
+		}
+		for len(all) > 100 {
+			sh.Vacate(all[len(all)-100:])
+			sh.Compact()
+			all = all[:len(all)-100]
+		}
+		require.NoError(t, s.Check())
+		assert.Equal(t, fewestSpared, cap(sh.Tables()[0].Entities))
+		for i, e := range all {
+			require.Equal(t, newMixed(i+1).Label, *Ref[label](s.Component(reflect.TypeFor[label]()), e))
+		}
+	}
+}

@@ -1,0 +1,50 @@
+package store
+
+import (
+	"math/bits"
+	"sync"
+	"unsafe"
+)
+
+// As one kind of entity gives way to another, some tables grow and others shrink.
+// If each left its old arrays to the collector, the heap would peak at twice
+// what is in use. So tables hand their large arrays on to each other.
+
+// fewestSpared is the least capacity that is worth handing on, or giving up.
+const fewestSpared = 1024
+
+// spares holds the idle arrays of one type, by capacity, until the collector
+// takes them. It is safe for concurrent use.
+type spares [5]sync.Pool // from fewestSpared to shard.Size
+
+// of returns the pool for a capacity, or nil if there is none.
+func (s *spares) of(capacity int) *sync.Pool {
+	if capacity < fewestSpared || capacity&(capacity-1) != 0 {
+		return nil
+	}
+	return &s[bits.Len(uint(capacity/fewestSpared))-1]
+}
+
+// take returns an array of the type, with any numbers in it but no pointers.
+func (t *Type) take(capacity, number int) unsafe.Pointer {
+	if pool := t.spares.of(capacity); pool != nil {
+		if base, ok := pool.Get().(unsafe.Pointer); ok {
+			return base
+		}
+	}
+	return t.allocColumn(capacity, number)
+}
+
+// give takes an array that nothing uses, and whose pointers are cleared.
+func (t *Type) give(base unsafe.Pointer, capacity int) {
+	if pool := t.spares.of(capacity); pool != nil {
+		pool.Put(base)
+	}
+}
+
+// relax halves the capacity of a large table that has lost most of its rows.
+func (t *Table) relax() {
+	if capacity := cap(t.Entities); capacity > fewestSpared && len(t.Entities) < capacity/16*7 {
+		t.resize(capacityFor(capacity)/2, false)
+	}
+}
