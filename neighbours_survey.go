@@ -68,7 +68,9 @@ func (s Survey[R, P]) EachPoint(sys *System, visit func(t *Task, p *SurveyPoint[
 		// collected. The cache misses of that cost least here, amid other work.
 		ranks := index.Ranks()[:to]
 		for i := from; i < to; i++ {
-			results.Expect(ranks[min(i+4, to-1)])
+			if (i-from)%64 == 0 {
+				results.Expect(ranks[i:min(i+64, to)])
+			}
 			p, result := &points[i], &results.Items[ranks[i]]
 			own.point.reset(p)
 			visit(t, &own.point, space.Around[Neighbour[P]](&own.searcher, index, from, i, to))

@@ -28,6 +28,11 @@ func measure(p *probe, listed []uint32, b *Batch) int {
 	return measureAVX2(p, listed, b)
 }
 
+// prefetch starts the loading of these elements, so that their cache misses overlap.
+func prefetch[T any](c column[T], indices []uint32) {
+	prefetchEach(unsafe.Pointer(c.first), c.stride, indices) // the assembly serves every T
+}
+
 // setBits lists the positions of the ones in each byte. setHalves does so for four
 // bits, with the positions of the two halves of each number that they stand for.
 var setBits, setHalves = func() (bits [256][8]uint8, halves [16][8]uint32) {
@@ -55,12 +60,5 @@ func gatherAVX2(p *probe, hits []uint32, self uint64, lead uintptr, out *sightin
 //go:noescape
 func measureAVX2(p *probe, listed []uint32, b *Batch) int
 
-// prefetch starts the loading of these sites, so that their cache misses overlap.
-//
 //go:noescape
-func prefetch(p *probe, indices []uint32)
-
-// prefetchBytes starts the loading of n bytes, and at least one. They need not exist.
-//
-//go:noescape
-func prefetchBytes(first unsafe.Pointer, n uintptr)
+func prefetchEach(first unsafe.Pointer, stride uintptr, indices []uint32)

@@ -104,11 +104,6 @@ done:
 	VANDPD  Y13, Y15, Y15           \
 	VSUBPD  Y15, d, d
 
-// SITES sets SI to the first site of the probe at R11, and BX to their stride.
-#define SITES \
-	MOVQ (probe_sites+0)(R11), SI \
-	MOVQ (probe_sites+8)(R11), BX
-
 // GATHER goes through the DX hits at R9, and keeps them at R14. It writes sightings
 // at DI, R8 apart. R10 is −lead; a lead's vector runs into the sighting, so it goes
 // first. R11 is self, and R12 is 1 if that is zero, which no entity|R12 then equals.
@@ -152,7 +147,8 @@ TEXT ·gatherAVX2(SB), NOSPLIT, $0-72
 	TESTQ       DX, DX
 	JZ          done
 	MOVQ        p+0(FP), R11
-	SITES
+	MOVQ        (probe_sites+0)(R11), SI
+	MOVQ        (probe_sites+8)(R11), BX
 	VMOVSD      (probe_at+Vec_X)(R11), X0
 	VMOVHPD     (probe_at+Vec_Y)(R11), X0, X0
 	VMOVSD      (probe_at+Vec_Z)(R11), X1
@@ -280,12 +276,12 @@ done:
 	VZEROUPPER
 	RET
 
-// func prefetch(p *probe, indices []uint32)
-TEXT ·prefetch(SB), NOSPLIT, $0-32
-	MOVQ  p+0(FP), R11
-	SITES
-	MOVQ  indices_base+8(FP), R9
-	MOVQ  indices_len+16(FP), DX
+// func prefetchEach(first unsafe.Pointer, stride uintptr, indices []uint32)
+TEXT ·prefetchEach(SB), NOSPLIT, $0-40
+	MOVQ  first+0(FP), SI
+	MOVQ  stride+8(FP), BX
+	MOVQ  indices_base+16(FP), R9
+	MOVQ  indices_len+24(FP), DX
 	TESTQ DX, DX
 	JZ    done
 
@@ -298,16 +294,4 @@ one:
 	JNZ        one
 
 done:
-	RET
-
-// func prefetchBytes(first unsafe.Pointer, n uintptr)
-TEXT ·prefetchBytes(SB), NOSPLIT, $0-16
-	MOVQ first+0(FP), SI
-	MOVQ n+8(FP), DX
-
-line:
-	PREFETCHT0 (SI)
-	ADDQ       $64, SI
-	SUBQ       $64, DX
-	JGT        line
 	RET

@@ -2,11 +2,7 @@
 
 package space
 
-import (
-	"unsafe"
-
-	"github.com/shoal-ecs/shoal/entity"
-)
+import "github.com/shoal-ecs/shoal/entity"
 
 func sift(g *grid, xy, z sketch, runs []run, hits []uint32) int { return siftGo(g, xy, z, runs, hits) }
 
@@ -16,6 +12,4 @@ func gather(p *probe, hits []uint32, self entity.ID, lead uintptr, out column[si
 
 func measure(p *probe, listed []uint32, b *Batch) int { return measureGo(p, listed, b) }
 
-func prefetch(*probe, []uint32) {}
-
-func prefetchBytes(unsafe.Pointer, uintptr) {}
+func prefetch[T any](column[T], []uint32) {}

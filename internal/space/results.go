@@ -3,7 +3,6 @@ package space
 import (
 	"slices"
 	"sync"
-	"unsafe"
 
 	"github.com/shoal-ecs/shoal/entity"
 )
@@ -61,8 +60,8 @@ func (r *Results[R]) For(e entity.ID) *R {
 	return nil
 }
 
-// Expect starts to load a result into the cache, for writing it soon.
-func (r *Results[R]) Expect(i uint32) { prefetchBytes(unsafe.Pointer(&r.Items[i]), 1) } // the assembly serves every R
+// Expect starts to load these results into the cache, for writing them soon.
+func (r *Results[R]) Expect(indices []uint32) { prefetch(columnOf(r.Items, &r.Items[0]), indices) }
 
 // Trim gives back the memory that is not in use.
 func (r *Results[R]) Trim() { *r = Results[R]{Items: slices.Clone(r.Items)} }

@@ -61,7 +61,7 @@ func Near[N shaped[P, V], V ~struct{ X, Y, Z float64 }, P any](s *Searcher[P], x
 	p.metric, p.at, p.sites, p.inland = &x.metric, *at, x.sites, s.aim(&x.grid, at)
 	hits := s.sift(&x.grid, at)
 	if x.size > cached {
-		prefetch(&p, hits)
+		prefetch(x.sites, hits)
 	}
 	return neighbours[N](s, x, &p, self, hits)
 }

@@ -1,7 +1,5 @@
 package space
 
-import "unsafe"
-
 // sweepSize is the most points that a sweep looks ahead by.
 const sweepSize = 32
 
@@ -29,12 +27,6 @@ func (w *sweep) advance(g *grid, from, to int) {
 		starts[n+1] = len(runs)
 	}
 	w.from, w.to, w.runs, w.hits = from, from+n, runs, Resize(w.hits, room)
-	if g.size > cached && g.cells.bases == 0 {
-		// The next sweep will want about as many points again from each row.
-		for _, r := range runs[starts[n-1]:] {
-			prefetchBytes(unsafe.Pointer(g.sites.at(r.to-1)), uintptr(n)*g.sites.stride) // bytes, whatever the payload
-		}
-	}
 	var z sketch
 	for k := range n {
 		if !g.sketcher.flat() {
