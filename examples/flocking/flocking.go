@@ -20,13 +20,9 @@ const (
 	tooClose                       = 1
 )
 
-func (p Params) sky() shoal.Box {
-	return shoal.Box{Size: shoal.Vec{X: p.Width, Y: p.Height}, Wrap: true}
-}
-
 // define adds the model's systems: birds show themselves, steer and fly.
 func define(w *shoal.World, s *shoal.Schedule, p Params) {
-	sky := p.sky()
+	sky := shoal.Box{Size: shoal.Vec{X: p.Width, Y: p.Height}, Wrap: true}
 	flock := shoal.NewNeighbours[shoal.Vec](w, "flock", sky, p.Sight)
 	turns := shoal.NewSurvey[shoal.Vec](w, "turns", flock)
 

@@ -72,7 +72,8 @@ func (w *Walker) fill(l *list, anchors *grid, from, to int) {
 		others = append(others, hits...)
 		starts = append(starts, len(others))
 	}
-	others = append(others, make([]uint32, measureStep)...) // see measureGo
+	var padding [measureStep]uint32 // see measureGo
+	others = append(others, padding[:]...)
 	*l = list{anchors.version, from, to, members, others, starts}
 }
 

@@ -59,6 +59,7 @@ func PairSteps[P any](p *Pairs, workers int, m Metric, skin float64, x *Index[P]
 		return len(x.points) * oneIf(!k.stale.Load())
 	}, match)
 	put := overStretches(func() int {
+		p.Anchors = nil // the sort overwrites them, and a failed tick may cut it short
 		k.sorter.Begin(workers, (len(x.points)+stretch-1)/stretch)
 		return len(x.points)
 	}, func(_, task, from, to int) error {

@@ -57,7 +57,7 @@ func TestEachPairComesOnceInGoAndAssembly(t *testing.T) {
 				}
 			}
 		}
-		got := inGoAndAssembly(t, func() []pair { return pairsOf(t, new(Pairs), m, skin, points, 17) })
+		got := inGoAndAssembly(t, func(p pair) gap { return p.gap }, func() []pair { return pairsOf(t, new(Pairs), m, skin, points, 17) })
 		require.Len(t, got, len(want)/2, "round %d", round)
 		for _, p := range got {
 			if g, ok := want[[2]entity.ID{p.a, p.b}]; !ok || g != p.gap {

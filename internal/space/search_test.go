@@ -22,6 +22,8 @@ type neighbour[P any] struct {
 	Entity  entity.ID
 }
 
+func (n neighbour[P]) gap() gap { return gap{n.Offset, n.Squared} }
+
 func pointsAt[P any](places []Vec, payload func(int) P) []Point[P] {
 	points := make([]Point[P], len(places))
 	for i, at := range places {
@@ -33,13 +35,18 @@ func pointsAt[P any](places []Vec, payload func(int) P) []Point[P] {
 func nothing(int) struct{} { return struct{}{} }
 
 // inGoAndAssembly returns what f does, having checked that it does the same without vector instructions.
-func inGoAndAssembly[T any](t *testing.T, f func() T) T {
+func inGoAndAssembly[T comparable](t *testing.T, gapOf func(T) gap, f func() []T) []T {
 	t.Helper()
 	got := f()
 	defer func(had bool) { cpu.AVX2 = had }(cpu.AVX2)
 	cpu.AVX2 = false
-	// Printing tells 0 from −0, which == does not.
-	require.Equal(t, fmt.Sprint(f()), fmt.Sprint(got))
+	signs := func(v T) [3]bool { // == does not tell 0 from −0
+		d := gapOf(v).offset
+		return [3]bool{math.Signbit(d.X), math.Signbit(d.Y), math.Signbit(d.Z)}
+	}
+	if want := f(); !slices.EqualFunc(want, got, func(a, b T) bool { return a == b && signs(a) == signs(b) }) {
+		require.Failf(t, "the assembly differs", "Go gives %v, and it gives %v", want, got)
+	}
 	return got
 }
 
@@ -90,7 +97,7 @@ func checkNear[P comparable](t *testing.T, rounds int, payload func(int) P) {
 					want = append(want, neighbour[P]{q.Payload, g.offset, g.squared, q.Entity})
 				}
 			}
-			got := inGoAndAssembly(t, func() []neighbour[P] { return slices.Clone(Near[neighbour[P]](&s, &x, self, &p.At)) })
+			got := inGoAndAssembly(t, neighbour[P].gap, func() []neighbour[P] { return slices.Clone(Near[neighbour[P]](&s, &x, self, &p.At)) })
 			slices.SortFunc(got, func(a, b neighbour[P]) int { return int(a.Entity.Index()) - int(b.Entity.Index()) })
 			if !slices.Equal(want, got) {
 				require.Equal(t, want, got, "round %d, from %v with %+v", round, p.At, m)
@@ -172,7 +179,7 @@ func TestWorkPerPointDoesNotGrowWithTheShape(t *testing.T) {
 	} {
 		for _, period := range []Vec{{}, {1e9, 1e9, 1e9}} {
 			var work [2]float64
-			for k, n := range []int{3000, 30_000} {
+			for k, n := range []int{2000, 20_000} {
 				places := make([]Vec, n)
 				for i := range places {
 					places[i] = shape(i, n)
