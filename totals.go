@@ -67,8 +67,8 @@ type TotalsReader[T any] struct {
 func (r TotalsReader[T]) For(e Entity) T {
 	return inline.Call(func() T {
 		if bags := r.state.Bags; len(bags) == 1 && !bags[0].stale(r.world) && bags[0].Mail.ToAll() == nil {
-			if total := bags[0].Mail.InSlot(e); total != nil {
-				return *total
+			if slot := bags[0].Mail.Slot(e); slot != nil && slot.Serves(e) {
+				return slot.Value
 			}
 		}
 		return r.gather(e)

@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/shoal-ecs/shoal/entity"
-	"github.com/shoal-ecs/shoal/internal/inline"
 	"github.com/shoal-ecs/shoal/scheduler"
 )
 
@@ -42,28 +41,31 @@ func (f *Folded[T]) ToAll() *T {
 
 // To returns the fold of the letters to e. If there were none, it returns nil or the identity.
 func (f *Folded[T]) To(e entity.ID) *T {
-	if total, n := f.InSlot(e), boxOf(e); total != nil || n >= len(f.Boxes) {
-		return total
-	}
-	return f.Boxes[boxOf(e)].search(e)
-}
-
-// InSlot is the quick part of To. It returns nil if e has no slot, or another has taken it.
-func (f *Folded[T]) InSlot(e entity.ID) *T {
-	return inline.Call(func() *T {
-		if n := boxOf(e); n < len(f.Boxes) {
-			slots := f.Boxes[n].Slots
-			if i := uint(e.Index()) & uint(len(slots)-1); i < uint(len(slots)) && serves(slots[i].To, e) {
-				return &slots[i].Value
-			}
-		}
+	switch slot := f.Slot(e); {
+	case slot == nil:
 		return nil
-	})
+	case slot.Serves(e):
+		return &slot.Value
+	}
+	return f.Boxes[boxOf[T](e)].search(e)
 }
 
-// serves reports whether a slot is free or e's own. Which of the two is a matter
+// Slot returns the slot that e would have first, or nil if its shard got no letters.
+func (f *Folded[T]) Slot(e entity.ID) *Letter[T] {
+	if n := boxOf[T](e); n < len(f.Boxes) {
+		if slots := f.Boxes[n].Slots; len(slots) > 0 {
+			return &slots[int(e.Index())&(len(slots)-1)]
+		}
+	}
+	return nil
+}
+
+// Serves reports whether a slot is free or e's own. Which of the two is a matter
 // of chance, so they share one branch.
-func serves(holder, e entity.ID) bool { return min(holder.Bits(), holder.Bits()^e.Bits()) == 0 }
+func (l *Letter[T]) Serves(e entity.ID) bool {
+	holder := l.To.Bits()
+	return min(holder, holder^e.Bits()) == 0
+}
 
 func (t *Table[T]) search(e entity.ID) *T {
 	low, high := 0, len(t.Rest)
@@ -132,7 +134,7 @@ func (t *Table[T]) add(letters []Letter[T], combine func(a, b T) T, toAll bool) 
 		letter := &letters[i]
 		switch slot := &slots[letter.To.Index()&uint32(len(slots)-1)]; {
 		case letter.To.Bits() == 0 && !toAll: // its slot would pass for a free one
-		case serves(slot.To, letter.To):
+		case slot.Serves(letter.To):
 			slot.To = letter.To
 			slot.Value = combine(slot.Value, letter.Value)
 		default:

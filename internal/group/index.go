@@ -2,11 +2,6 @@
 // buckets of keys, and the buckets are then worked through in parallel.
 package group
 
-// bucketsFor returns how many buckets suit this many items: few enough that
-// pushing stays in the cache, and many enough to share between workers. The
-// number never shows in a result.
-func bucketsFor(items int) int { return min(1+items/4096, 256) }
-
 // Resize returns s with length n and any contents. It grows with room to
 // spare, so that a length that wavers stops allocating.
 func Resize[T any](s []T, n int) []T {

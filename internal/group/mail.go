@@ -28,7 +28,7 @@ func (m *Mail[T]) ToAll() []Letter[T] {
 // Near returns the letters to e, in the fixed order, among some to others.
 func (m *Mail[T]) Near(e entity.ID) []Letter[T] {
 	return inline.Call(func() []Letter[T] {
-		n := boxOf(e)
+		n := boxOf[T](e)
 		if n >= len(m.Boxes) {
 			return nil
 		}

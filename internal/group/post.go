@@ -19,7 +19,8 @@ type Letter[T any] struct {
 }
 
 // boxOf returns the number of e's box. The letters to all have box 0, and each shard has one.
-func boxOf(e entity.ID) int { return 1 + int(e.Index()/shard.Size) }
+// It is generic because only then does the compiler inline it in a model's package.
+func boxOf[_ any](e entity.ID) int { return 1 + int(e.Index()/shard.Size) }
 
 // Post collects letters from parallel tasks, in the stages of a [Sorter].
 type Post[T any] struct {

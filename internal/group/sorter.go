@@ -16,10 +16,10 @@ type Sorter[V any] struct {
 	offsets []int // of each bucket's items, and one more
 }
 
-// bucketsOn returns about how many buckets suit so many items: enough that each
+// bucketsFor returns about how many buckets suit so many items: enough that each
 // fits the cache and every worker gets several, and otherwise few, since that
 // makes putting cheaper. The number never shows in a result.
-func bucketsOn(workers, items int) int {
+func bucketsFor(workers, items int) int {
 	const leastItems, cachedItems, cachedBuckets, perWorker = 2048, 16384, 128, 8
 	forCache := min(items/cachedItems, cachedBuckets)
 	return max(1, forCache, min(items/leastItems, perWorker*(workers-1)))
@@ -28,7 +28,7 @@ func bucketsOn(workers, items int) int {
 // Begin empties the sorter and readies it for keys below keys, and about so many items.
 func (s *Sorter[V]) Begin(workers, keys, items int) {
 	s.span = keys
-	s.begin(workers, uint32(keys-1), uint(bits.Len(uint((keys-1)/bucketsOn(workers, items)))))
+	s.begin(workers, uint32(keys-1), uint(bits.Len(uint((keys-1)/bucketsFor(workers, items)))))
 }
 
 // BeginScatter is Begin for items that only [Sorter.Scatter] will take. Its

@@ -36,10 +36,10 @@ func main() {
 				for n := range land.Moore(at, 1) { // inlines Moore
 					total += mass(n.X)
 				}
-				for m := range mail.For(e) { // inlines For Near
+				for m := range mail.For(e) { // inlines For Near boxOf Range
 					total += m
 				}
-				total += sums.For(e)              // inlines For InSlot
+				total += sums.For(e)              // inlines For Slot Serves
 				if _, won := claims.Won(e); won { // inlines Won
 					total++
 				}
