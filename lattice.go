@@ -100,7 +100,7 @@ func (l Lattice) Moore(c Cell, radius int) iter.Seq[Cell] {
 				yield(Cell{x - 1, y}) && yield(Cell{x + 1, y}) &&
 				yield(Cell{x - 1, y + 1}) && yield(Cell{x, y + 1}) && yield(Cell{x + 1, y + 1})
 		} else {
-			l.around(c, radius, false, yield)
+			l.around(c, radius, false)(yield)
 		}
 	}
 }
@@ -112,7 +112,7 @@ func (l Lattice) VonNeumann(c Cell, radius int) iter.Seq[Cell] {
 		if x, y := c.X, c.Y; radius == 1 && l.surrounds(c) {
 			_ = yield(Cell{x, y - 1}) && yield(Cell{x - 1, y}) && yield(Cell{x + 1, y}) && yield(Cell{x, y + 1})
 		} else {
-			l.around(c, radius, true, yield)
+			l.around(c, radius, true)(yield)
 		}
 	}
 }
@@ -123,18 +123,20 @@ func (l Lattice) surrounds(c Cell) bool {
 }
 
 // around yields any neighbourhood, at an edge too.
-func (l Lattice) around(c Cell, radius int, diamond bool, yield func(Cell) bool) {
-	c = l.inside(c)
-	top, bottom := l.reach(c.Y, l.Height, radius)
-	for dy := top; dy <= bottom; dy++ {
-		across, y := radius, modulo(c.Y+dy, l.Height)
-		if diamond {
-			across -= max(dy, -dy)
-		}
-		left, right := l.reach(c.X, l.Width, across)
-		for dx := left; dx <= right; dx++ {
-			if (dx != 0 || dy != 0) && !yield(Cell{modulo(c.X+dx, l.Width), y}) {
-				return
+func (l Lattice) around(c Cell, radius int, diamond bool) iter.Seq[Cell] {
+	return func(yield func(Cell) bool) {
+		c := l.inside(c)
+		top, bottom := l.reach(c.Y, l.Height, radius)
+		for dy := top; dy <= bottom; dy++ {
+			across, y := radius, modulo(c.Y+dy, l.Height)
+			if diamond {
+				across -= max(dy, -dy)
+			}
+			left, right := l.reach(c.X, l.Width, across)
+			for dx := left; dx <= right; dx++ {
+				if (dx != 0 || dy != 0) && !yield(Cell{modulo(c.X+dx, l.Width), y}) {
+					return
+				}
 			}
 		}
 	}

@@ -41,23 +41,21 @@ func exchange(n, workers int, define func(w *shoal.World, s *shoal.Schedule, all
 	}}
 }
 
-func give(sys *shoal.System, post shoal.MessagesWriter[float64], all []shoal.Entity) {
-	own := shoal.Read[account](sys)
-	sys.Each(func(t *shoal.Task) error {
-		accounts := own.In(t)
-		for i, e := range t.Entities() {
-			rng := t.Rand(e, 0)
-			post.Send(t, all[rng.IntN(len(all))], accounts[i].Gift)
-		}
-		return nil
-	})
-}
-
 // messages has each entity send a number to a random one, which adds up what it got.
 func messages(n, workers int) *Trial {
 	return exchange(n, workers, func(w *shoal.World, s *shoal.Schedule, all []shoal.Entity) {
 		gifts := shoal.NewMessages[float64](w, "gifts")
-		s.Add("send", func(sys *shoal.System) { give(sys, gifts.Write(sys), all) })
+		s.Add("send", func(sys *shoal.System) {
+			own, post := shoal.Read[account](sys), gifts.Write(sys)
+			sys.Each(func(t *shoal.Task) error {
+				accounts := own.In(t)
+				for i, e := range t.Entities() {
+					rng := t.Rand(e, 0)
+					post.Send(t, all[rng.IntN(len(all))], accounts[i].Gift)
+				}
+				return nil
+			})
+		})
 		s.Add("receive", func(sys *shoal.System) {
 			own, post := shoal.Write[account](sys), gifts.Read(sys)
 			sys.Each(func(t *shoal.Task) error {
@@ -73,11 +71,20 @@ func messages(n, workers int) *Trial {
 	})
 }
 
-// totals is messages with the numbers folded for each addressee.
+// totals is messages with the numbers folded for each addressee, and drawn a chunk at a time.
 func totals(n, workers int) *Trial {
 	return exchange(n, workers, func(w *shoal.World, s *shoal.Schedule, all []shoal.Entity) {
 		gifts := shoal.NewTotals(w, "gifts", 0, func(a, b float64) float64 { return a + b })
-		s.Add("send", func(sys *shoal.System) { give(sys, gifts.Write(sys), all) })
+		s.Add("send", func(sys *shoal.System) {
+			own, post := shoal.Read[account](sys), gifts.Write(sys)
+			sys.Each(func(t *shoal.Task) error {
+				accounts := own.In(t)
+				for i, draw := range t.Float64s(0) {
+					post.Send(t, all[int(draw*float64(len(all)))], accounts[i].Gift)
+				}
+				return nil
+			})
+		})
 		s.Add("receive", func(sys *shoal.System) {
 			own, sums := shoal.Write[account](sys), gifts.Read(sys)
 			sys.Each(func(t *shoal.Task) error {
