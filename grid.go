@@ -96,16 +96,19 @@ func (w GridWriter[T]) Set(t *Task, c Cell, v T) {
 // gets a run of them, starting at the index first. To see neighbours, also ask
 // for [Grid.Read]: the tasks then work on a copy, which replaces the grid.
 func (g Grid[T]) Update(sys *System, body func(t *Task, first int, cells []T) error) {
-	g.update(sys, 1, body)
+	open := g.updater(sys)
+	sys.Range(g.Len, func(t *Task, from, to int) error { return body(t, from, open(from, to)) })
 }
 
 // UpdateRows is [Grid.Update] with a body that is called for each whole row.
 // With [GridReader.Row] for the rows round it, a stencil is a loop over slices.
 // A task gets the rows that start in its chunk, whose size still counts cells.
 func (g Grid[T]) UpdateRows(sys *System, body func(t *Task, y int, row []T) error) {
-	g.update(sys, g.Width, func(t *Task, first int, cells []T) error {
-		for y := first / g.Width; len(cells) > 0; y, cells = y+1, cells[g.Width:] {
-			if err := body(t, y, cells[:g.Width:g.Width]); err != nil {
+	open, width := g.updater(sys), g.Width
+	sys.Range(g.Len, func(t *Task, from, to int) error {
+		for y := int((uint(from) + uint(width) - 1) / uint(width)); y*width < to; y++ {
+			// A row is copied only now, when the body has just read it as a neighbour.
+			if err := body(t, y, open(y*width, (y+1)*width)); err != nil {
 				return err
 			}
 		}
@@ -113,23 +116,15 @@ func (g Grid[T]) UpdateRows(sys *System, body func(t *Task, y int, row []T) erro
 	})
 }
 
-// update gives body runs that start and end at multiples of unit, and may be empty.
-func (g Grid[T]) update(sys *System, unit int, body func(t *Task, first int, cells []T) error) {
+// updater declares that the system changes the cells. Its tasks must call the
+// result once for each cell, to get runs of them to change.
+func (g Grid[T]) updater(sys *System) (open func(from, to int) []T) {
 	sys.writeHolding(g.holding)
-	roundUp := func(i int) int { return i + (unit-i%unit)%unit }
 	var next []T // nil unless the system also reads the grid
 	sys.starts = append(sys.starts, func() {
 		if next == nil && sys.hasSeen(g.holding) {
 			next = make([]T, g.Len())
 		}
-	})
-	sys.Range(g.Len, func(t *Task, from, to int) error {
-		from, to = roundUp(from), roundUp(to)
-		cells := g.state.Cells[from:to:to]
-		if next != nil {
-			cells = append(next[from:from:to], cells...)
-		}
-		return body(t, from, cells)
 	})
 	sys.after = slices.Insert(sys.after, 0, sys.ifRan(serialStep(g.holding, func() {
 		if next != nil {
@@ -137,4 +132,10 @@ func (g Grid[T]) update(sys *System, unit int, body func(t *Task, first int, cel
 		}
 	})))
 	sys.trims = append(sys.trims, func() { next = nil })
+	return func(from, to int) []T {
+		if next == nil {
+			return g.state.Cells[from:to:to]
+		}
+		return append(next[from:from:to], g.state.Cells[from:to]...)
+	}
 }
