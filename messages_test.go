@@ -1,6 +1,7 @@
 package shoal_test
 
 import (
+	"math"
 	"runtime"
 	"slices"
 	"testing"
@@ -148,16 +149,28 @@ func TestMessagesReachPendingSpawnsButNoHeirOfTheDead(t *testing.T) {
 	})
 }
 
+// costOfSending returns the bytes allocated in a tick that sends one value.
+func costOfSending[T any](t *testing.T, w *shoal.World, write func(*shoal.System) shoal.MessagesWriter[T], to shoal.Entity) int {
+	var before, after runtime.MemStats
+	v := new(T)
+	runtime.ReadMemStats(&before)
+	emit(t, w, 8, "send", 1, func(sys *shoal.System) func(*shoal.Task, int) {
+		post := write(sys)
+		return func(task *shoal.Task, _ int) { post.Send(task, to, *v) }
+	})
+	runtime.ReadMemStats(&after)
+	return int(after.TotalAlloc - before.TotalAlloc)
+}
+
 func TestALargeMessageCostsASmallMultipleOfItsSize(t *testing.T) {
 	type parcel [64 << 10]byte
 	w := shoal.NewWorld()
-	e, mail := w.Spawn(), shoal.NewMessages[parcel](w, "mail")
-	var before, after runtime.MemStats
-	runtime.ReadMemStats(&before)
-	emit(t, w, 8, "send", 1, func(sys *shoal.System) func(*shoal.Task, int) {
-		post := mail.Write(sys)
-		return func(task *shoal.Task, _ int) { post.Send(task, e, parcel{1}) }
-	})
-	runtime.ReadMemStats(&after)
-	assert.Less(t, after.TotalAlloc-before.TotalAlloc, uint64(8*len(parcel{})))
+	latest := shoal.NewTotals(w, "latest", parcel{}, func(_, b parcel) parcel { return b })
+	assert.Less(t, costOfSending(t, w, shoal.NewMessages[parcel](w, "mail").Write, w.Spawn()), 8*len(parcel{}))
+	assert.Less(t, costOfSending(t, w, latest.Write, w.Spawn()), 10*len(parcel{}))
+}
+
+func TestATotalForAWildHandleCostsLittle(t *testing.T) {
+	w := shoal.NewWorld()
+	assert.Less(t, costOfSending(t, w, newSums(w).Write, shoal.EntityFromBits(math.MaxUint64)), 256<<10)
 }

@@ -3,6 +3,7 @@ package shoal_test
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"runtime"
 	"slices"
 	"strings"
@@ -26,7 +27,7 @@ func TestTotalsAreTheFoldOfTheSameMessages(t *testing.T) {
 		return cmp.Or(strings.TrimPrefix(a, nothing)+strings.TrimPrefix(b, nothing), nothing)
 	}
 	// These share slots: by their low bits, and as generations of one index.
-	addressees := []shoal.Entity{{}, entity.New(0, 1), entity.New(1<<24, 1)}
+	addressees := []shoal.Entity{{}, entity.New(0, 1), entity.New(1<<24, 1), shoal.EntityFromBits(math.MaxUint64)}
 	for i := range 600 {
 		addressees = append(addressees, scattered(i/2, 3), entity.New(uint32(i/3*64), uint32(1+i%3)))
 	}

@@ -20,6 +20,9 @@ type Fold[T any] struct {
 type Folded[T any] struct {
 	// Boxes are numbered as those of [Mail].
 	Boxes []Table[T]
+	// Far has the boxes of FarShards, which rise, and lie too far out for Boxes to reach.
+	Far       []Table[T]
+	FarShards []uint32
 }
 
 // Table has the folded letters of one box.
@@ -41,21 +44,34 @@ func (f *Folded[T]) ToAll() *T {
 
 // To returns the fold of the letters to e. If there were none, it returns nil or the identity.
 func (f *Folded[T]) To(e entity.ID) *T {
-	switch slot := f.Slot(e); {
-	case slot == nil:
+	box := f.box(boxOf[T](e))
+	if box == nil || len(box.Slots) == 0 {
 		return nil
-	case slot.Serves(e):
+	}
+	if slot := &box.Slots[int(e.Index())&(len(box.Slots)-1)]; slot.Serves(e) {
 		return &slot.Value
 	}
-	return f.Boxes[boxOf[T](e)].search(e)
+	return box.search(e)
 }
 
-// Slot returns the slot that e would have first, or nil if its shard got no letters.
+// Slot is the quick part of To. It returns the slot that e would have first, if Boxes has one.
 func (f *Folded[T]) Slot(e entity.ID) *Letter[T] {
 	if n := boxOf[T](e); n < len(f.Boxes) {
 		if slots := f.Boxes[n].Slots; len(slots) > 0 {
 			return &slots[int(e.Index())&(len(slots)-1)]
 		}
+	}
+	return nil
+}
+
+// box returns the box with this number, or nil.
+func (f *Folded[T]) box(number int) *Table[T] {
+	if number < len(f.Boxes) {
+		return &f.Boxes[number]
+	}
+	// A forged file may have fewer boxes than shards.
+	if i, found := slices.BinarySearch(f.FarShards, uint32(number-1)); found && i < len(f.Far) {
+		return &f.Far[i]
 	}
 	return nil
 }
@@ -84,29 +100,41 @@ func (t *Table[T]) search(e entity.ID) *T {
 
 // Trim gives back the memory that f does not use.
 func (f *Folded[T]) Trim() {
-	f.Boxes = slices.Clone(f.Boxes)
-	for i, box := range f.Boxes {
-		f.Boxes[i] = Table[T]{slices.Clone(box.Slots), slices.Clone(box.Rest)}
+	*f = Folded[T]{trimmed(f.Boxes), trimmed(f.Far), slices.Clone(f.FarShards)}
+}
+
+func trimmed[T any](boxes []Table[T]) []Table[T] {
+	boxes = slices.Clone(boxes)
+	for i, box := range boxes {
+		boxes[i] = Table[T]{slices.Clone(box.Slots), slices.Clone(box.Rest)}
 	}
+	return boxes
 }
 
 // Seal is [Post.SealFor] for the tasks of [Fold.Fill].
 func (Fold[T]) Seal(p *Post[T], into *Folded[T]) (tasks, letters int) {
 	boxes, tasks, letters := p.seal()
-	into.Boxes = reuse(into.Boxes, boxes)
-	for i := range into.Boxes {
-		box := &into.Boxes[i]
-		box.Slots, box.Rest = emptied(box.Slots), emptied(box.Rest)
-	}
+	reach := 2*tasks + farBuckets
+	near, _ := slices.BinarySearch(p.shards, uint32(reach))
+	into.FarShards = append(emptied(into.FarShards), p.shards[near:]...)
+	into.Boxes, into.Far = emptyTables(into.Boxes, min(boxes, 1+reach)), emptyTables(into.Far, len(into.FarShards))
 	return tasks, letters
+}
+
+func emptyTables[T any](old []Table[T], n int) []Table[T] {
+	tables := reuse(emptied(old), n)
+	for i, t := range tables {
+		tables[i] = Table[T]{emptied(t.Slots), emptied(t.Rest)}
+	}
+	return tables
 }
 
 // Fill folds the letters of one box, each addressee's in the fixed order.
 func (f Fold[T]) Fill(p *Post[T], w *scheduler.Worker, task int, into *Folded[T]) {
 	number, q, bucket := p.box(task)
-	box, slots := &into.Boxes[number], 1
+	box, slots := into.box(number), 1
 	if number > 0 {
-		slots <<= min(uint(bits.Len(uint(q.count(bucket))))+1, shardBits)
+		slots <<= min(uint(bits.Len(uint(q.count(bucket)-1)))+1, shardBits) // at least two for each letter
 	}
 	box.Slots = Resize(box.Slots, slots)
 	for i := range box.Slots {
