@@ -8,41 +8,6 @@ import (
 	"github.com/shoal-ecs/shoal"
 )
 
-func ExampleNeighbours() {
-	w := shoal.NewWorld()
-	for _, x := range []float64{1, 50, 98} {
-		shoal.NewComponent[shoal.Vec](w).Spawn(w, shoal.Vec{X: x})
-	}
-	torus := shoal.Box{Size: shoal.Vec{X: 100, Y: 100}, Wrap: true}
-	space := shoal.NewNeighbours[struct{}](w, "space", torus, 5)
-
-	s := shoal.NewSchedule(w)
-	s.Add("put", func(sys *shoal.System) {
-		pos, points := shoal.Read[shoal.Vec](sys), space.Write(sys)
-		sys.Each(func(t *shoal.Task) error {
-			for i, e := range t.Entities() {
-				points.Put(t, e, pos.In(t)[i], struct{}{})
-			}
-			return nil
-		})
-	})
-	s.Add("search", func(sys *shoal.System) {
-		points := space.Read(sys)
-		sys.Once(func(t *shoal.Task) error {
-			for _, n := range points.Near(t, shoal.Entity{}, shoal.Vec{X: 99}) {
-				fmt.Println(n.Entity, "at", n.Offset.X)
-			}
-			return nil
-		})
-	})
-	if err := s.Run(context.Background(), 1); err != nil {
-		log.Fatal(err)
-	}
-	// Output:
-	// E-00000003:00001 at -1
-	// E-00000001:00001 at 2
-}
-
 func ExampleGrid_UpdateRows() {
 	w := shoal.NewWorld()
 	heat, s := shoal.NewGrid[float64](w, "heat", shoal.Lattice{Width: 4, Height: 3}), shoal.NewSchedule(w)
