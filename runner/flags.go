@@ -43,19 +43,11 @@ func (o *options) modelFlags(command string) *flag.FlagSet {
 		}
 		return nil
 	})
-	fs.Func("ticks", "stop at tick `N`; 0 is the initial state (default: the model's)", func(text string) (err error) {
+	fs.Func("ticks", "stop at tick `N`; 0 is the initial state (default: the model's)", func(text string) error {
 		o.ticksSet = true
-		if o.ticks, err = strconv.Atoi(text); err != nil || o.ticks < 0 {
-			return errors.New("want a whole number, 0 or more")
-		}
-		return nil
+		return intFlag(&o.ticks, 0, math.MaxInt, "a whole number, 0 or more")(text)
 	})
-	fs.Func("limit", "fail if there would be more than `N` entities", func(text string) (err error) {
-		if o.limit, err = strconv.Atoi(text); err != nil || o.limit < 1 {
-			return errors.New("want a whole number, 1 or more")
-		}
-		return nil
-	})
+	fs.Func("limit", "fail if there would be more than `N` entities", countFlag(&o.limit))
 	o.addSet(fs)
 	fs.BoolVar(&o.check, "check", false, "look for writes to what a system may only read, and for kept tasks; slow")
 	return fs
@@ -75,28 +67,33 @@ func (o *options) addSet(fs *flag.FlagSet) {
 // flags gives o its defaults, and returns the flags of run.
 func (o *options) flags() *flag.FlagSet {
 	fs := o.modelFlags("run")
-	fs.Func("workers", "use `N` workers, which changes no result (default 0: one per core)", func(text string) (err error) {
-		if o.workers, err = strconv.Atoi(text); err != nil || o.workers < 0 || o.workers > maxWorkers {
-			return fmt.Errorf("want a whole number from 1 to %d, or 0 for one per core", maxWorkers)
-		}
-		return nil
-	})
+	fs.Func("workers", "use `N` workers, which changes no result (default 0: one per core)",
+		intFlag(&o.workers, 0, maxWorkers, fmt.Sprintf("a whole number from 1 to %d, or 0 for one per core", maxWorkers)))
 	fs.BoolVar(&o.json, "json", false, "print the result as one JSON object")
 	fs.Func("csv", "write the metrics of every tick to `FILE`", fileFlag(&o.csv))
 	fs.Func("plot", "plot the metrics in `FILE`, a .png or .svg", fileFlag(&o.plot, ".png", ".svg"))
 	fs.Func("gif", "animate the run in `FILE`, a .gif, if the model can be drawn", fileFlag(&o.gif, ".gif"))
 	fs.Func("save", "save a checkpoint to `FILE` when the run ends or is interrupted", fileFlag(&o.save))
-	fs.Func("save-every", "also save it every `N` ticks", func(text string) (err error) {
-		if o.saveEvery, err = strconv.Atoi(text); err != nil || o.saveEvery < 1 {
-			return errors.New("want a whole number, 1 or more")
-		}
-		return nil
-	})
+	fs.Func("save-every", "also save it every `N` ticks", countFlag(&o.saveEvery))
 	fs.Func("load", "continue the run in the checkpoint `FILE`, with its model, seed and parameters", fileFlag(&o.load))
 	fs.BoolVar(&o.stats, "stats", false, "also report the world's size, and the time in each system and barrier")
 	fs.Func("cpuprofile", "write a CPU profile of the ticks to `FILE`, for go tool pprof", fileFlag(&o.cpuProfile))
 	fs.Func("trace", "write an execution trace of the ticks to `FILE`, for go tool trace", fileFlag(&o.trace))
 	return fs
+}
+
+// intFlag parses a whole number from least to most, which want describes to the user.
+func intFlag(n *int, least, most int, want string) func(string) error {
+	return func(text string) (err error) {
+		if *n, err = strconv.Atoi(text); err != nil || *n < least || *n > most {
+			return errors.New("want " + want)
+		}
+		return nil
+	}
+}
+
+func countFlag(n *int) func(string) error {
+	return intFlag(n, 1, math.MaxInt, "a whole number, 1 or more")
 }
 
 // fileFlag parses a file's name, which must have one of the extensions if there are any.

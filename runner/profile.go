@@ -25,19 +25,19 @@ func startProfile(to *destination, start func(io.Writer) error, stop func()) (fi
 	if to == nil {
 		return func(bool) error { return nil }, nil
 	}
-	next, err := to.open()
+	next, err := to.Open()
 	if err != nil {
 		return nil, to.failure(err)
 	}
 	if err := start(next); err != nil {
-		next.discard()
+		next.Discard()
 		return nil, to.failure(err)
 	}
 	return func(keep bool) error {
 		if stop(); keep {
-			return to.finish(next)
+			return to.failure(next.Commit())
 		}
-		next.discard()
+		next.Discard()
 		return nil
 	}, nil
 }

@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/shoal-ecs/shoal/internal/atomicfile"
+	"github.com/shoal-ecs/shoal/internal/resumecsv"
 	"github.com/shoal-ecs/shoal/record"
 )
 
@@ -17,10 +19,10 @@ type recorder struct {
 	csv, plot, gif *destination // nil if not asked for
 
 	rows      *record.CSV
-	unwritten bytes.Buffer // rows on their way to file
-	file      *os.File     // nil until rows are first written
-	seam      seam         // zero unless a CSV is being continued
-	broken    bool         // whether rows have been lost to an error
+	unwritten bytes.Buffer   // rows on their way to file
+	file      *os.File       // nil until rows are first written
+	seam      resumecsv.Seam // zero unless a CSV is being continued
+	broken    bool           // whether rows have been lost to an error
 	chart     chart
 	animation animation
 }
@@ -45,12 +47,12 @@ func newRecorder(m *model, seed uint64, f files) (*recorder, error) {
 
 // resume prepares to continue the CSV from a loaded state. The file stays as it is until a flush.
 func (r *recorder) resume(sim *simulation) error {
-	seam, header, err := findSeam(r.csv.path, sim.first, sim.measure())
+	seam, err := resumecsv.FindInFile(r.csv.Path(), sim.first, sim.measure())
 	if err != nil {
 		return r.csv.failure(fmt.Errorf("it cannot be continued from tick %d, and is unchanged: %w; name this run's CSV, or a new file",
-			sim.first, cause(err)))
+			sim.first, atomicfile.Cause(err)))
 	}
-	r.seam, r.rows = seam, record.ContinueCSV(&r.unwritten, header)
+	r.seam, r.rows = seam, record.ContinueCSV(&r.unwritten, seam.Header)
 	return nil
 }
 
@@ -68,7 +70,7 @@ func (r *recorder) sample(sim *simulation, last bool) error {
 	if r.csv != nil || r.plot != nil {
 		metrics = sim.measure()
 	}
-	if r.csv != nil && (sim.hasRun() || !r.seam.hasRow) {
+	if r.csv != nil && (sim.hasRun() || !r.seam.HasRow) {
 		if err := r.rows.Write(tick, metrics); err != nil {
 			return r.csv.failure(err)
 		}
@@ -86,12 +88,12 @@ func (r *recorder) sample(sim *simulation, last bool) error {
 
 // flush writes rows out at once, so that even a killed run keeps them.
 func (r *recorder) flush() (err error) {
-	if r.csv == nil || r.broken || r.unwritten.Len() == 0 && r.seam.keep == 0 {
+	if r.csv == nil || r.broken || r.unwritten.Len() == 0 && r.seam.Keep == 0 {
 		return nil
 	}
 	defer r.unwritten.Reset()
 	rows := r.unwritten.Bytes()
-	if r.seam.crlf {
+	if r.seam.CRLF {
 		rows = bytes.ReplaceAll(rows, []byte("\n"), []byte("\r\n"))
 	}
 	if r.file == nil {
@@ -106,27 +108,27 @@ func (r *recorder) flush() (err error) {
 
 // open cuts the file off at the seam.
 func (r *recorder) open() (err error) {
-	if r.file, err = os.OpenFile(r.csv.path, os.O_WRONLY|os.O_CREATE, 0o666); err != nil || r.csv.isStream() {
+	if r.file, err = os.OpenFile(r.csv.Path(), os.O_WRONLY|os.O_CREATE, 0o666); err != nil || r.csv.IsStream() {
 		return err
 	}
-	if err = r.file.Truncate(r.seam.keep); err == nil {
-		_, err = r.file.Seek(r.seam.keep, io.SeekStart)
+	if err = r.file.Truncate(r.seam.Keep); err == nil {
+		_, err = r.file.Seek(r.seam.Keep, io.SeekStart)
 	}
 	return err
 }
 
 // sync makes the rows so far outlast a power cut.
 func (r *recorder) sync() error {
-	if err := r.flush(); err != nil || r.file == nil || r.csv.isStream() {
+	if err := r.flush(); err != nil || r.file == nil || r.csv.IsStream() {
 		return err
 	}
-	return r.csv.failure(syncFile(r.file))
+	return r.csv.failure(atomicfile.Sync(r.file))
 }
 
 // finish writes what has been recorded, trying every file whatever becomes of
 // the others. Unless overwrite is set, it spares those that already existed.
 func (r *recorder) finish(overwrite bool) error {
-	wanted := func(d *destination) bool { return d != nil && (overwrite || d.old == nil) }
+	wanted := func(d *destination) bool { return d != nil && (overwrite || !d.Existed()) }
 	var errs []error
 	if wanted(r.csv) {
 		errs = append(errs, r.flush())
@@ -135,10 +137,10 @@ func (r *recorder) finish(overwrite bool) error {
 		errs = append(errs, r.csv.failure(r.file.Close()))
 	}
 	if wanted(r.plot) && len(r.chart.names) > 0 {
-		errs = append(errs, r.plot.replace(r.chart.encode))
+		errs = append(errs, r.plot.write(r.chart.encode))
 	}
 	if wanted(r.gif) && len(r.animation.frames) > 0 {
-		errs = append(errs, r.gif.replace(r.animation.encode))
+		errs = append(errs, r.gif.write(r.animation.encode))
 	}
 	return errors.Join(errs...)
 }

@@ -104,7 +104,7 @@ func (p *program) newJob(o options, names []string) (*job, error) {
 
 // resume joins a loaded job to its CSV, and says what the user may not expect.
 func (p *program) resume(j *job) error {
-	if csv := j.files.csv; csv != nil && csv.hasContents() {
+	if csv := j.files.csv; csv != nil && csv.HasContents() {
 		if err := j.recorder.resume(j.sim); err != nil {
 			return err
 		}
@@ -150,7 +150,7 @@ func (j *job) savesAtEnd(interrupted bool) bool {
 	if j.saver == nil {
 		return false
 	}
-	return !interrupted || j.sim.hasRun() || j.files.save.old == nil && (j.files.csv == nil || j.files.csv.old == nil)
+	return !interrupted || j.sim.hasRun() || !j.files.save.Existed() && (j.files.csv == nil || !j.files.csv.Existed())
 }
 
 // save makes the rows durable first, so that the CSV is never behind a checkpoint.

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+
+	"github.com/shoal-ecs/shoal/internal/atomicfile"
 )
 
 // A saver writes the checkpoints of -save. It belongs to one goroutine.
@@ -19,17 +21,14 @@ func newSaver(to *destination, every int) (*saver, error) {
 	if to == nil {
 		return nil, nil
 	}
-	if to.isStream() {
+	if to.IsStream() {
 		return nil, to.failure(errors.New("it is a device or a pipe, which cannot be replaced; name a file"))
 	}
-	to.sweep()
-	trial, err := to.newDraft()
-	if err != nil {
-		return nil, to.failure(fmt.Errorf("cannot create a file in its folder: %w", cause(err)))
+	if err := to.Prepare(); err != nil {
+		return nil, to.failure(fmt.Errorf("cannot create a file in its folder: %w", atomicfile.Cause(err)))
 	}
-	trial.discard()
 	s := &saver{to: to, every: every}
-	if to.old != nil {
+	if to.Existed() {
 		s.holds = "what it held before this run"
 	}
 	return s, nil
@@ -40,22 +39,16 @@ func newSaver(to *destination, every int) (*saver, error) {
 func (s *saver) untilNext(tick uint64) int { return s.every - int(tick%uint64(s.every)) }
 
 func (s *saver) save(sim *simulation) error {
-	draft, err := s.to.newDraft()
-	if err == nil {
-		defer draft.discard()
-		if err = sim.writeCheckpoint(draft); err == nil {
-			err = draft.commit()
-		}
-	}
-	if err != nil {
-		err = fmt.Errorf("tick %d was not saved: %w", sim.world.Tick(), cause(err))
+	replaced, err := s.to.Replace(sim.writeCheckpoint)
+	if !replaced {
+		err = fmt.Errorf("tick %d was not saved: %w", sim.world.Tick(), atomicfile.Cause(err))
 		if s.holds != "" {
 			err = fmt.Errorf("%w; the file still holds %s", err, s.holds)
 		}
 		return s.to.failure(err)
 	}
 	s.holds = fmt.Sprintf("tick %d", sim.world.Tick())
-	return s.to.failure(s.to.syncFolder())
+	return s.to.failure(err)
 }
 
 func (s *simulation) writeCheckpoint(w io.Writer) error {

@@ -48,17 +48,17 @@ func (p *program) verify(ctx context.Context, args []string) error {
 		m.name, o.seed, plural(last.Tick(), "tick"), listCounts(counts)))
 }
 
-func parseCounts(text string) (counts []int, err error) {
-	invalid := fmt.Errorf("want two or more whole numbers from 1 to %d, such as 1,2,3,8", maxWorkers)
-	for field := range strings.SplitSeq(text, ",") {
-		n, err := strconv.Atoi(strings.TrimSpace(field))
-		if err != nil || n < 1 || n > maxWorkers {
-			return nil, invalid
-		}
-		counts = append(counts, n)
+func parseCounts(text string) ([]int, error) {
+	want := fmt.Sprintf("two or more whole numbers from 1 to %d, such as 1,2,3,8", maxWorkers)
+	fields := strings.Split(text, ",")
+	if len(fields) < 2 {
+		return nil, errors.New("want " + want)
 	}
-	if len(counts) < 2 {
-		return nil, invalid
+	counts := make([]int, len(fields))
+	for i, field := range fields {
+		if err := intFlag(&counts[i], 1, maxWorkers, want)(strings.TrimSpace(field)); err != nil {
+			return nil, err
+		}
 	}
 	return counts, nil
 }

@@ -1,4 +1,5 @@
-package runner
+// Package resumecsv finds where a resumed run joins the CSV that it wrote before.
+package resumecsv
 
 import (
 	"bufio"
@@ -18,54 +19,65 @@ import (
 
 const byteOrderMark = "\ufeff"
 
-// A seam is where a resumed run's rows join those of its CSV. It is a plain value.
-type seam struct {
-	keep   int64 // the bytes that stay; the run will make the rest again
-	hasRow bool  // whether they include the checkpoint's own tick
-	crlf   bool  // whether lines end as on Windows
+// A Seam is where a resumed run's rows join those of its CSV. It is not changed once found.
+type Seam struct {
+	Header []string
+	Keep   int64 // the bytes that stay; the run will make the rest again
+	HasRow bool  // whether they include the checkpoint's own tick
+	CRLF   bool  // whether lines end as on Windows
 }
 
-// findSeam checks that a CSV leads up to a tick with these metrics, and holds
-// nothing but later rows beyond it. It only reads.
-func findSeam(path string, tick uint64, metrics map[string]float64) (s seam, header []string, err error) {
+// FindInFile is [Find] for the file at a path.
+func FindInFile(path string, tick uint64, metrics map[string]float64) (Seam, error) {
 	file, err := os.Open(path)
 	if err != nil {
-		return s, nil, err
+		return Seam{}, err
 	}
 	defer func() { _ = file.Close() }() // it was only read
-	whole, crlf, err := wholeLines(file)
+	info, err := file.Stat()
 	if err != nil {
-		return s, nil, err
+		return Seam{}, err
+	}
+	return Find(file, info.Size(), tick, metrics)
+}
+
+// Find checks that a CSV of some size leads up to a tick with these metrics,
+// and holds nothing but later rows beyond it.
+func Find(file io.ReaderAt, size int64, tick uint64, metrics map[string]float64) (s Seam, _ error) {
+	whole, crlf, err := wholeLines(file, size)
+	if err != nil {
+		return s, err
 	}
 	in, skipped := bufio.NewReader(io.NewSectionReader(file, 0, whole)), 0
 	if start, _ := in.Peek(len(byteOrderMark)); string(start) == byteOrderMark { // Read repeats any error
 		skipped, _ = in.Discard(len(start))
 	}
 	rows := csv.NewReader(in)
-	if header, err = rows.Read(); errors.Is(err, io.EOF) {
-		return s, nil, errors.New("it has no line that ends in a line feed")
+	header, err := rows.Read()
+	if errors.Is(err, io.EOF) {
+		return s, errors.New("it has no line that ends in a line feed")
 	} else if err != nil {
-		return s, nil, err
+		return s, err
 	}
 	var own strings.Builder // the checkpoint's row
 	if err := record.ContinueCSV(&own, header).Write(tick, metrics); err != nil {
-		return s, nil, err
+		return s, err
 	}
 	s, next, err := scanRows(rows, header, tick, strings.Split(strings.TrimSpace(own.String()), ","))
 	if err != nil {
-		return s, nil, err
+		return s, err
 	}
-	s.keep, s.crlf = s.keep+int64(skipped), crlf
+	s.Header, s.Keep, s.CRLF = header, s.Keep+int64(skipped), crlf
 	if next != tick {
-		return s, header, checkHalfRow(file, whole, fmt.Sprintf("%d,", next))
+		return s, checkHalfRow(file, whole, fmt.Sprintf("%d,", next))
 	}
-	return s, header, checkHalfRow(file, whole, strings.TrimSpace(own.String()))
+	return s, checkHalfRow(file, whole, strings.TrimSpace(own.String()))
 }
 
 // scanRows returns the seam, and the tick of the row that would follow the last.
-func scanRows(rows *csv.Reader, header []string, tick uint64, own []string) (s seam, next uint64, _ error) {
+func scanRows(rows *csv.Reader, header []string, tick uint64, own []string) (s Seam, next uint64, _ error) {
 	rows.ReuseRecord = true
-	s.keep = rows.InputOffset()
+	s.Keep = rows.InputOffset()
 	for first := true; ; first = false {
 		row, err := rows.Read()
 		switch {
@@ -99,7 +111,7 @@ func scanRows(rows *csv.Reader, header []string, tick uint64, own []string) (s s
 			}
 		}
 		if next = at + 1; at <= tick {
-			s.keep, s.hasRow = rows.InputOffset(), at == tick
+			s.Keep, s.HasRow = rows.InputOffset(), at == tick
 		}
 	}
 }
@@ -111,9 +123,8 @@ func spells(text string, v float64) bool {
 
 // wholeLines returns the length of a file up to its last line feed, and whether
 // a carriage return precedes that.
-func wholeLines(file *os.File) (length int64, crlf bool, _ error) {
-	end, err := file.Seek(0, io.SeekEnd)
-	for block := make([]byte, 4096); end > 0 && err == nil; {
+func wholeLines(file io.ReaderAt, end int64) (length int64, crlf bool, err error) {
+	for block := make([]byte, 4096); end > 0; {
 		start := max(end-int64(len(block)), 0)
 		part := block[:end-start]
 		if _, err = file.ReadAt(part, start); err != nil {
@@ -131,7 +142,7 @@ func wholeLines(file *os.File) (length int64, crlf bool, _ error) {
 
 // checkHalfRow checks that what follows the whole lines is a row cut short, as
 // far as its start is known. A power cut may also leave zeros there.
-func checkHalfRow(file *os.File, at int64, known string) error {
+func checkHalfRow(file io.ReaderAt, at int64, known string) error {
 	start, err := io.ReadAll(io.NewSectionReader(file, at, int64(len(known))))
 	if i := slices.Index(start, 0); i >= 0 {
 		start = start[:i]
