@@ -4,6 +4,7 @@ package resumecsv
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"encoding/csv"
 	"errors"
 	"fmt"
@@ -53,11 +54,14 @@ func Find(file io.ReaderAt, size int64, tick uint64, metrics map[string]float64)
 		skipped, _ = in.Discard(len(start))
 	}
 	rows := csv.NewReader(in)
-	header, err := rows.Read()
+	header, err := nextRow(rows)
 	if errors.Is(err, io.EOF) {
 		return s, errors.New("it has no line that ends in a line feed")
 	} else if err != nil {
 		return s, err
+	}
+	if len(header) == 1 && strings.HasPrefix(header[0], "tick") && strings.ContainsAny(header[0], ";\t") {
+		return s, errors.New("its columns are separated by semicolons or tabs, and new rows would have commas")
 	}
 	var own strings.Builder // the checkpoint's row
 	if err := record.ContinueCSV(&own, header).Write(tick, metrics); err != nil {
@@ -79,7 +83,7 @@ func scanRows(rows *csv.Reader, header []string, tick uint64, own []string) (s S
 	rows.ReuseRecord = true
 	s.Keep = rows.InputOffset()
 	for first := true; ; first = false {
-		row, err := rows.Read()
+		row, err := nextRow(rows)
 		switch {
 		case errors.Is(err, io.EOF) && next < tick && first:
 			return s, 0, errors.New("it has no rows")
@@ -101,19 +105,39 @@ func scanRows(rows *csv.Reader, header []string, tick uint64, own []string) (s S
 			return s, 0, fmt.Errorf("line %d has tick %d after tick %d", line, at, next-1)
 		}
 		for i, text := range row {
-			v, err := strconv.ParseFloat(text, 64)
+			v, err := parseValue(text)
 			if err != nil {
 				return s, 0, fmt.Errorf("line %d has %q for %s, which is not a number", line, text, header[i])
 			}
 			if at == tick && !spells(own[i], v) {
 				return s, 0, fmt.Errorf("line %d has %s for %s and the checkpoint has %s, so it is edited or from another run",
-					line, text, header[i], own[i])
+					line, cmp.Or(text, "nothing"), header[i], own[i])
 			}
 		}
 		if next = at + 1; at <= tick {
 			s.Keep, s.HasRow = rows.InputOffset(), at == tick
 		}
 	}
+}
+
+// nextRow passes over the rows of empty cells that a spreadsheet leaves.
+func nextRow(rows *csv.Reader) ([]string, error) {
+	for {
+		row, err := rows.Read()
+		if err != nil && !errors.Is(err, csv.ErrFieldCount) || slices.ContainsFunc(row, isFilled) {
+			return row, err
+		}
+	}
+}
+
+func isFilled(cell string) bool { return strings.TrimSpace(cell) != "" }
+
+// parseValue also reads NaN as pandas and R write it back.
+func parseValue(text string) (float64, error) {
+	if text == "" || text == "NA" {
+		return math.NaN(), nil
+	}
+	return strconv.ParseFloat(text, 64)
 }
 
 func spells(text string, v float64) bool {

@@ -27,6 +27,8 @@ func TestTheSeamFollowsTheCheckpointsRow(t *testing.T) {
 		{"tick,x\n0,1\n1,2\n", strings.Repeat("\x00", 9000), 2, true, false},
 		{"tick,x\n0,1\n", "1,2", 25, false, false},
 		{"tick,x\n1,NaN\n", "2,-Inf\n", math.NaN(), true, false},
+		{"tick,x\n0,NA\n1,\n", "", math.NaN(), true, false},
+		{"tick,x\n0,1\n  \n,\n1,2\n", ",\n,\n", 2, true, false},
 		{"\ufeff\"tick\",\"x\"\r\n1,2.0\r\n", "2,3\r\n", 2, true, true},
 	} {
 		seam, err := find(c.kept+c.dropped, c.x)
@@ -38,6 +40,8 @@ func TestTheSeamFollowsTheCheckpointsRow(t *testing.T) {
 func TestARefusalNamesItsCause(t *testing.T) {
 	for text, want := range map[string]string{
 		"tick,x":             "no line that ends in a line feed",
+		"tick;x\n1;2\n":      "separated by semicolons or tabs",
+		"tick,x\n1,\n":       "line 2 has nothing for x and the checkpoint has 2",
 		"tick,x\n":           "it has no rows",
 		"tick,y\n1,2\n":      `the columns ["tick" "y"]`,
 		"tick,x\n2,3\n":      "it starts later, at tick 2",
