@@ -2,124 +2,101 @@ package shoal_test
 
 // The race and fault suite. Run it with the race detector:
 //
-//	go test -race -run Race .
-//	go test -race -run Race -timeout 0 -v . -soak 10m
+//	go test -race -run Race . ./internal/tests/race
+//	go test -race -run Race -timeout 0 -v . ./internal/tests/race -soak 10m
 //
 // A soak repeats the suite with fresh seeds, and ends by printing how many
 // operations it made. A failure prints its seed, for -seed. That repeats the
 // operations, though not the way that goroutines interleave.
 //
-//	race_test.go           many goroutines on one world, beside the collector
-//	race_model_test.go     random operations against a world made of maps
-//	race_features_test.go  that world's links, marks, events and copies
-//	race_linear_test.go    linearizability of changes to an idle world
-//	race_schedule_test.go  random schedules on any workers; what may overlap
-//	race_fault_test.go     each kind of fault at each point of a tick
-//	race_failures_test.go  ways in which other ECS libraries have failed
+// This file puts many goroutines on one world, beside the collector. The other
+// parts are in internal/tests/race:
+//
+//	model_test.go       random operations against a world made of maps
+//	features_test.go    that world's links, marks, events and copies
+//	linear_test.go      linearizability of changes to an idle world
+//	schedule_test.go    random schedules on any workers; what may overlap
+//	checkpoint_test.go  saving, cloning and restoring among those schedules
+//	fault_test.go       each kind of fault at each point of a tick
+//	failures_test.go    ways in which other ECS libraries have failed
 
 import (
 	"context"
 	"errors"
-	"flag"
-	"fmt"
 	"maps"
 	"math/rand/v2"
 	"runtime"
-	"runtime/debug"
 	"slices"
 	"sync"
 	"sync/atomic"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-	"go.uber.org/goleak"
 
 	"github.com/shoal-ecs/shoal"
+	"github.com/shoal-ecs/shoal/internal/tests/fixture"
+	"github.com/shoal-ecs/shoal/internal/tests/probe"
+	"github.com/shoal-ecs/shoal/internal/tests/soak"
 )
 
-var (
-	soakTime  = flag.Duration("soak", 0, "repeat the tests with fresh seeds for this long")
-	suiteSeed = flag.Uint64("seed", 1, "the seed of the race and fault suite")
-
-	soakEnd time.Time // zero in the first pass, which always runs whole
-	// operations counts calls on worlds and entities visited by systems. Tests
-	// add to it in bulk: sharing it would order goroutines, and so hide races.
-	operations atomic.Int64
-)
-
-func TestMain(m *testing.M) {
-	flag.Parse()
-	if *soakTime <= 0 {
-		m.Run()
-		return
-	}
-	start := time.Now()
-	for time.Since(start) < *soakTime {
-		*suiteSeed = rand.Uint64()
-		fmt.Println("soak: -seed", *suiteSeed) // now, since a crash would not print it
-		if m.Run() != 0 {
+// useFeature does one thing with e, which the stresser owns.
+func (s *stresser) useFeature(e shoal.Entity, k *fixture.TestKind) {
+	f := fixture.Fixture{World: s.w}
+	switch draw := s.rng.IntN(40); {
+	case draw < 12:
+		s.liked[e] = fixture.PickFrom(s.rng, s.mine)
+		f.Likes().Set(s.w, e, s.liked[e])
+	case draw < 22:
+		child := s.w.Spawn()
+		f.ChildOf().Set(s.w, child, e)
+		s.parents[child], s.issued = e, append(s.issued, child)
+	case draw < 30:
+		twin := s.w.Copy(e)
+		if s.locks {
+			s.w.Despawn(twin) // what it holds depends on when the last lock began
 			return
 		}
-		soakEnd = start.Add(*soakTime)
-	}
-	fmt.Printf("soak: %d operations in %v\n", operations.Load(), time.Since(start).Round(time.Second))
-}
-
-// rounds calls round n times, each with a seed of its own and under a watch for hangs.
-func rounds(t *testing.T, n int, round func(seed uint64)) {
-	defer goleak.VerifyNone(t, goleak.IgnoreCurrent())
-	replay := fmt.Sprintf("repeat with -run '^%s$' -seed %d", t.Name(), *suiteSeed)
-	t.Cleanup(func() {
-		if t.Failed() {
-			t.Log(replay)
+		s.want[twin], s.liked[twin] = s.want[e], s.liked[e]
+		s.mine, s.issued = append(s.mine, twin), append(s.issued, twin)
+	case draw < 38:
+		k = s.kinds[k.Parts[0]]
+		if k.Touch(s.w, e); k.Dynamic(e) == fixture.Damaged {
+			s.t.Errorf("%v is damaged", e)
 		}
-	})
-	const patience = 2 * time.Minute
-	watchdog := time.AfterFunc(patience, func() {
-		debug.SetTraceback("all")
-		panic("deadlock; " + replay)
-	})
-	defer watchdog.Stop()
-	seeds := newRNG(*suiteSeed, 0)
-	for range n {
-		if !soakEnd.IsZero() && time.Now().After(soakEnd) {
-			t.Skip("the soak is over")
-		}
-		watchdog.Reset(patience)
-		if round(seeds.Uint64()); t.Failed() {
-			t.FailNow()
-		}
-	}
-}
-
-func newRNG(seed uint64, stream int) *rand.Rand { return rand.New(rand.NewPCG(seed, uint64(stream))) }
-
-func pickFrom[T any](rng *rand.Rand, from []T) T { return from[rng.IntN(len(from))] }
-
-// useProcs sets GOMAXPROCS, and returns the function that sets it back.
-func useProcs(n int) (restore func()) {
-	old := runtime.GOMAXPROCS(n)
-	return func() { runtime.GOMAXPROCS(old) }
-}
-
-// keepCalling calls each function over and over, on a goroutine of its own, until stop.
-func keepCalling(functions ...func()) (stop func()) {
-	var group sync.WaitGroup
-	var stopped atomic.Bool
-	for _, f := range functions {
-		group.Go(func() {
-			for f(); !stopped.Load(); f() {
-				runtime.Gosched()
+	case draw < 39: // rare, like Shrink, because it stops the direct paths
+		cancel := s.w.OnDespawn("brief", func(dead shoal.Entity) {
+			if s.w.Alive(dead) {
+				s.t.Errorf("%v is alive in its despawn observer", dead)
 			}
 		})
-	}
-	return func() {
-		stopped.Store(true)
-		group.Wait()
+		defer cancel()
+		s.w.Despawn(s.w.Spawn())
+	default:
+		if err := s.w.Shrink(); err != nil && !s.locks {
+			s.t.Error(err)
+		}
 	}
 }
+
+// checkLinks checks a world at rest, and adds the children that should live to want.
+func (s *stresser) checkLinks() {
+	likes := fixture.Fixture{World: s.w}.Likes()
+	for e := range s.want {
+		want := s.liked[e]
+		if _, alive := s.want[want]; !alive {
+			want = shoal.Entity{}
+		}
+		require.Equal(s.t, want, fixture.TargetOf(likes, e), "the target of %v", e)
+	}
+	for child, parent := range s.parents {
+		if _, alive := s.want[parent]; alive {
+			s.want[child] = fixture.NoContents()
+		}
+	}
+}
+
+func TestMain(m *testing.M) { soak.Main(m) }
 
 // A noticeboard shows recent handles to watchers. It is safe for concurrent use.
 type noticeboard [64]atomic.Uint64
@@ -154,47 +131,47 @@ func (b *noticeboard) watcher(t *testing.T, w *shoal.World) func() {
 type stresser struct {
 	t              *testing.T
 	w              *shoal.World
-	kinds          []*testKind
+	kinds          []*fixture.TestKind
 	rng            *rand.Rand
 	board          *noticeboard
 	all            *shoal.Query // shared
 	locks          bool         // any stresser may lock, so changes may be deferred
-	want           map[shoal.Entity]contents
+	want           map[shoal.Entity]fixture.Contents
 	mine           []shoal.Entity
 	issued         []shoal.Entity
 	liked, parents map[shoal.Entity]shoal.Entity // targets, which may have died since
 }
 
-func (s *stresser) adopt(k *testKind, v int, born ...shoal.Entity) {
+func (s *stresser) adopt(k *fixture.TestKind, v int, born ...shoal.Entity) {
 	for i, e := range born {
-		s.want[e] = noContents().with(s.kinds, k, v+i)
+		s.want[e] = fixture.NoContents().With(s.kinds, k, v+i)
 		s.board.post(e)
 	}
 	s.mine, s.issued = append(s.mine, born...), append(s.issued, born...)
 }
 
 func (s *stresser) step() {
-	k, v := pickFrom(s.rng, s.kinds), s.rng.IntN(maxValue)
+	k, v := fixture.PickFrom(s.rng, s.kinds), s.rng.IntN(fixture.MaxValue)
 	if len(s.mine) == 0 {
-		s.adopt(k, v, k.spawn(s.w, v))
+		s.adopt(k, v, k.Spawn(s.w, v))
 	}
 	i := s.rng.IntN(len(s.mine))
 	e := s.mine[i]
 	switch draw := s.rng.IntN(100); {
 	case draw < 18:
-		s.adopt(k, v, k.spawn(s.w, v))
+		s.adopt(k, v, k.Spawn(s.w, v))
 	case draw < 20:
-		s.adopt(k, v, k.spawnAll(s.w, v, 3)...)
+		s.adopt(k, v, k.SpawnAll(s.w, v, 3)...)
 	case draw < 40:
 		s.w.Despawn(e)
 		delete(s.want, e)
 		s.mine = slices.Delete(s.mine, i, i+1)
 	case draw < 60:
-		k.set(s.w, e, v)
-		s.want[e] = s.want[e].with(s.kinds, k, v)
+		k.Set(s.w, e, v)
+		s.want[e] = s.want[e].With(s.kinds, k, v)
 	case draw < 75:
-		k.remove(s.w, e)
-		s.want[e] = s.want[e].without(k)
+		k.Remove(s.w, e)
+		s.want[e] = s.want[e].Without(k)
 	case draw < 77:
 		s.w.SetName(e, e.String()) // its despawn then reaches beyond its shard
 	case draw < 79:
@@ -206,8 +183,8 @@ func (s *stresser) step() {
 	case draw < 83 && s.locks:
 		s.inspect()
 	default:
-		got := readContents(s.kinds, func(k *testKind) int { return k.get(e) })
-		if slices.Contains(got[:], damaged) || !s.locks && (got != s.want[e] || !s.w.Alive(e)) {
+		got := fixture.ReadContents(s.kinds, func(k *fixture.TestKind) int { return k.Get(e) })
+		if slices.Contains(got[:], fixture.Damaged) || !s.locks && (got != s.want[e] || !s.w.Alive(e)) {
 			s.t.Errorf("%v holds %v, want %v", e, got, s.want[e])
 		}
 	}
@@ -215,7 +192,7 @@ func (s *stresser) step() {
 
 // tag registers a type, which may be new, and passes e through a table with it.
 func (s *stresser) tag(e shoal.Entity) {
-	p := shoal.NumberedComponent(s.w, s.rng.IntN(200))
+	p := probe.NumberedComponent(s.w, s.rng.IntN(200))
 	p.Set(s.w, e, 1)
 	p.Remove(s.w, e)
 }
@@ -226,8 +203,8 @@ func (s *stresser) inspect() {
 	var seen []shoal.Entity
 	for c := range s.all.Chunks() {
 		seen = append(seen, c.Entities()...)
-		if k, e := pickFrom(s.rng, s.kinds[:testComponents]), c.Entities()[0]; k.at(c, 0) == damaged || k.at(c, 0) != k.ref(e) {
-			s.t.Errorf("%v holds %d by chunk and %d by handle", e, k.at(c, 0), k.ref(e))
+		if k, e := fixture.PickFrom(s.rng, s.kinds[:fixture.TestComponents]), c.Entities()[0]; k.At(c, 0) == fixture.Damaged || k.At(c, 0) != k.Ref(e) {
+			s.t.Errorf("%v holds %d by chunk and %d by handle", e, k.At(c, 0), k.Ref(e))
 		}
 	}
 	runtime.Gosched()
@@ -238,22 +215,22 @@ func (s *stresser) inspect() {
 
 func stressWorld(t *testing.T, seed uint64, locks, observed bool) {
 	const goroutines, steps, cramped = 8, 1200, 3
-	defer useProcs(2 + int(seed%7))()
+	defer soak.UseProcs(2 + int(seed%7))()
 	w := shoal.NewWorld(shoal.Limit(1 << 20)) // so that the count against it is checked too
-	shoal.CrampShards(w, cramped, 40)
+	probe.CrampShards(w, cramped, 40)
 	board, all := new(noticeboard), w.Query()
 	census := 0 // observers run one at a time
 	if observed {
 		w.OnSpawn("census", func(shoal.Entity) { census++ })
 		w.OnDespawn("census", func(shoal.Entity) { census-- })
 	}
-	stop := keepCalling(runtime.GC, board.watcher(t, w))
+	stop := soak.KeepCalling(runtime.GC, board.watcher(t, w))
 	crew := make([]*stresser, goroutines)
 	var group sync.WaitGroup
 	for i := range crew {
 		group.Go(func() {
-			s := &stresser{t: t, w: w, kinds: testKinds(w), rng: newRNG(seed, i), board: board, all: all, locks: locks}
-			crew[i], s.want = s, map[shoal.Entity]contents{}
+			s := &stresser{t: t, w: w, kinds: fixture.TestKinds(w), rng: fixture.NewRNG(seed, i), board: board, all: all, locks: locks}
+			crew[i], s.want = s, map[shoal.Entity]fixture.Contents{}
 			s.liked, s.parents = map[shoal.Entity]shoal.Entity{}, map[shoal.Entity]shoal.Entity{}
 			for n := 0; n < steps && !t.Failed(); n += 20 {
 				for range 20 {
@@ -265,108 +242,95 @@ func stressWorld(t *testing.T, seed uint64, locks, observed bool) {
 	}
 	group.Wait()
 	stop()
-	operations.Add(goroutines * steps)
+	soak.Operations.Add(goroutines * steps)
 
-	require.NoError(t, shoal.CheckInvariants(w))
-	kinds, want, issued := testKinds(w), map[shoal.Entity]contents{}, handleSet{}
+	require.NoError(t, probe.CheckInvariants(w))
+	kinds, want, issued := fixture.TestKinds(w), map[shoal.Entity]fixture.Contents{}, fixture.HandleSet{}
 	for _, s := range crew {
 		s.checkLinks()
 		maps.Copy(want, s.want)
-		issued.add(t, s.issued...)
+		issued.Add(t, s.issued...)
 	}
 	for e := range issued {
 		values, alive := want[e]
 		if !alive {
-			values = noContents()
+			values = fixture.NoContents()
 		}
 		require.Equal(t, alive, w.Alive(e), e)
-		require.Equal(t, values, readContents(kinds, func(k *testKind) int { return k.get(e) }), e)
+		require.Equal(t, values, fixture.ReadContents(kinds, func(k *fixture.TestKind) int { return k.Get(e) }), e)
 	}
 	require.Equal(t, []int{len(want), len(want)}, []int{w.Len(), all.Count()})
 	if observed {
 		require.Equal(t, len(want), census)
 	}
-	require.Greater(t, shoal.ShardCount(w), cramped, "the stress must add a shard")
-}
-
-// A handleSet is the handles issued so far.
-type handleSet map[shoal.Entity]bool
-
-func (s handleSet) add(t *testing.T, handles ...shoal.Entity) {
-	t.Helper()
-	for _, e := range handles {
-		if s[e] || e == (shoal.Entity{}) {
-			t.Fatalf("%v was issued, and is not new", e)
-		}
-		s[e] = true
-	}
+	require.Greater(t, probe.ShardCount(w), cramped, "the stress must add a shard")
 }
 
 func TestRaceStressIdleWorld(t *testing.T) {
-	rounds(t, 3, func(seed uint64) { stressWorld(t, seed, false, false) })
+	soak.Rounds(t, 3, func(seed uint64) { stressWorld(t, seed, false, false) })
 }
 
 func TestRaceStressWithLocksAndLoops(t *testing.T) {
-	rounds(t, 3, func(seed uint64) { stressWorld(t, seed, true, false) })
+	soak.Rounds(t, 3, func(seed uint64) { stressWorld(t, seed, true, false) })
 }
 
 func TestRaceStressWithObservers(t *testing.T) {
 	locks := false
-	rounds(t, 2, func(seed uint64) {
+	soak.Rounds(t, 2, func(seed uint64) {
 		stressWorld(t, seed, locks, true)
 		locks = !locks
 	})
 }
 
 func TestRaceStressBesideARun(t *testing.T) {
-	rounds(t, 4, func(seed uint64) {
+	soak.Rounds(t, 4, func(seed uint64) {
 		const population, visitors, visits = 200, 3, 15
-		defer useProcs(2 + int(seed%7))()
-		f := newFixture(t, shoal.Seed(seed))
-		shoal.CrampShards(f.World, 3, 70)
-		parcels, board, issued := shoal.NewComponent[Parcel](f.World), new(noticeboard), handleSet{}
+		defer soak.UseProcs(2 + int(seed%7))()
+		f := fixture.NewFixture(t, shoal.Seed(seed))
+		probe.CrampShards(f.World, 3, 70)
+		parcels, board, issued := shoal.NewComponent[fixture.Parcel](f.World), new(noticeboard), fixture.HandleSet{}
 		for i := range population {
-			issued.add(t, parcels.Spawn(f.World, newParcel(i)))
+			issued.Add(t, parcels.Spawn(f.World, fixture.NewParcel(i)))
 		}
 		// Each tick replaces entities, and is whole only once its second phase has run.
-		s := f.schedule(2 + int(seed>>8%7))
+		s := f.Schedule(2 + int(seed>>8%7))
 		s.Add("replace", func(sys *shoal.System) {
-			column := shoal.Read[Parcel](sys)
+			column := shoal.Read[fixture.Parcel](sys)
 			sys.ChunkSize(16)
-			eachEntity(sys, func(task *shoal.Task, row int, e shoal.Entity) {
+			fixture.EachEntity(sys, func(task *shoal.Task, row int, e shoal.Entity) {
 				if rng := task.Rand(e, 0); rng.IntN(4) == 0 {
 					board.post(e)
 					task.Despawn(e)
-					f.frozen.Set(task, parcels.Spawn(task, column.In(task)[row]), Frozen{})
+					f.Frozen.Set(task, parcels.Spawn(task, column.In(task)[row]), fixture.Frozen{})
 				}
 			})
 		})
 		s.Barrier()
-		frozen := f.Query(f.frozen)
-		s.Add("thaw", once(func(task *shoal.Task) { f.frozen.RemoveAll(task, frozen) }))
+		frozen := f.Query(f.Frozen)
+		s.Add("thaw", fixture.Once(func(task *shoal.Task) { f.Frozen.RemoveAll(task, frozen) }))
 
 		ctx, cancel := context.WithCancel(t.Context())
 		done := make(chan error)
 		go func() { done <- s.Run(ctx, shoal.Forever) }()
-		stop := keepCalling(runtime.GC, board.watcher(t, f.World), func() {
+		stop := soak.KeepCalling(runtime.GC, board.watcher(t, f.World), func() {
 			f.Len()
-			shoal.NewComponent[Parcel](f.World)
+			shoal.NewComponent[fixture.Parcel](f.World)
 		})
 		var guests []shoal.Entity // guarded by Between
 		visit := func() error {
 			var numbers [population]int
 			for c := range f.Query(parcels).Chunks() {
 				for _, p := range parcels.In(c) {
-					if !assert.NotEqual(t, damaged, p.number()) {
+					if !assert.NotEqual(t, fixture.Damaged, p.Value()) {
 						return nil
 					}
-					numbers[p.number()]++
+					numbers[p.Value()]++
 				}
 			}
 			assert.Equal(t, slices.Repeat([]int{1}, population), numbers[:])
-			assert.Equal(t, []int{population + len(guests), 0}, []int{f.Len(), f.frozen.Count()})
+			assert.Equal(t, []int{population + len(guests), 0}, []int{f.Len(), f.Frozen.Count()})
 			guests = append(guests, f.Spawn())
-			return errors.Join(f.Shrink(), shoal.CheckInvariants(f.World))
+			return errors.Join(f.Shrink(), probe.CheckInvariants(f.World))
 		}
 		var group sync.WaitGroup
 		for range visitors {
@@ -387,8 +351,8 @@ func TestRaceStressBesideARun(t *testing.T) {
 		cancel()
 		group.Wait()
 		stop()
-		issued.add(t, guests...)
+		issued.Add(t, guests...)
 		assert.Equal(t, population+visitors*visits, f.Len())
-		operations.Add(int64(f.Tick()) * population)
+		soak.Operations.Add(int64(f.Tick()) * population)
 	})
 }
