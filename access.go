@@ -13,8 +13,7 @@ type access struct {
 	columns       []*store.Type // read or written by chunk
 	written       []*store.Type
 	lookups       []*store.Type
-	seen          []*holding // read
-	resources     []*holding // written
+	resources     []*part // written
 }
 
 // declare registers a type that the system asks for. A bundle's would be a new
@@ -90,14 +89,19 @@ func (sys *System) termFor(typ *store.Type) term {
 
 // LookupReader lets a system's tasks read T on any entity. It is an immutable value,
 // for the body of the system that asked for it.
-type LookupReader[T any] struct{ typ *store.Type }
+type LookupReader[T any] struct {
+	typ   *store.Type
+	lease *lease
+}
 
 // Lookup declares that the system reads T on any entity. A system cannot also
 // [Write] T, since its tasks would race with each other.
 func Lookup[T any](sys *System) LookupReader[T] {
 	typ := declare[T](sys)
 	sys.lookups, sys.reads = append(sys.lookups, typ), append(sys.reads, componentKey(typ))
-	return LookupReader[T]{typ}
+	l := &lease{owner: sys, key: componentKey(typ), what: typ.Go.String()}
+	sys.leases = append(sys.leases, l)
+	return LookupReader[T]{typ, l}
 }
 
 // Get returns a copy of e's value, and whether it has one.
@@ -105,4 +109,7 @@ func (r LookupReader[T]) Get(e Entity) (T, bool) { return load(r.Ref(e)) }
 
 // Ref returns a pointer to e's value, or nil if it has none. Do not write
 // through it, or keep it past the task.
-func (r LookupReader[T]) Ref(e Entity) *T { return store.Ref[T](r.typ, e) }
+func (r LookupReader[T]) Ref(e Entity) *T {
+	r.lease.mustHold()
+	return store.Ref[T](r.typ, e)
+}

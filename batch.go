@@ -73,13 +73,13 @@ func (q *Query) changeAll(c Commands, change command, anyOf []*store.Type) {
 	defer w.deliver()
 	w.enter()
 	defer w.mu.Unlock()
-	if w.locks > 0 {
-		record(w.pending.recorders[0])
+	if w.deferred.locks > 0 {
+		record(w.deferred.journal.recorders[0])
 		return
 	}
 	w.setMode(busy)
 	defer w.restMode()
-	defer w.conclude(&w.pending)
+	defer w.conclude(&w.deferred.journal)
 	// Choose first: the rows that entities are about to move into must not count.
 	chosen := make([]span, 0, 64)
 	for _, t := range q.tables() {
@@ -98,14 +98,14 @@ func (w *World) changeTable(t *store.Table, rows int, change command) {
 	sh := t.Shard()
 	sh.Lock()
 	defer sh.Unlock()
-	if len(w.observers) > 0 || change.action.op() == opDespawn && sh.HasTies() {
-		r := w.pending.recorders[0]
+	if len(w.observers.all) > 0 || change.action.op() == opDespawn && sh.HasReferenced() {
+		r := w.deferred.journal.recorders[0]
 		run := make([]command, rows)
 		for i, e := range t.Entities[:rows] {
 			r.calls++
 			run[i] = command{e, change.value, change.action, r.calls}
 		}
-		w.dismiss(r.apply(w, sh, 0, run))
+		w.census.dismiss(r.apply(w, sh, 0, run))
 		return
 	}
 	switch change.action.op() {
@@ -115,7 +115,7 @@ func (w *World) changeTable(t *store.Table, rows int, change command) {
 		sh.RemoveAll(t, change.action.kind())
 	default:
 		sh.DespawnAll(t)
-		w.dismiss(rows)
+		w.census.dismiss(rows)
 	}
 	sh.Changes += int64(rows)
 }
@@ -146,15 +146,15 @@ func spawnAll[T any](w *World, c Commands, kind *store.Kind, values []T, handles
 // spawnRun spawns up to n entities in one shard if it can do so directly, and
 // returns how many.
 func (w *World) spawnRun(kind *store.Kind, values store.Value, n int, handles []Entity) int {
-	if w.mode.Load() != direct {
+	if w.mode.now.Load() != direct {
 		return 0
 	}
-	sh := w.store.LockOpen()
+	sh := w.store.LockWithRoom()
 	if sh == nil {
 		return 0
 	}
 	defer sh.Unlock()
-	if n = min(n, sh.Free()); w.mode.Load() != direct || !w.admit(n) {
+	if n = min(n, sh.Free()); w.mode.now.Load() != direct || !w.census.admit(n) {
 		return 0
 	}
 	copy(handles, sh.SpawnAll(kind, values, n))

@@ -4,8 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"reflect"
 	"runtime"
+
+	"go.uber.org/atomic"
+
+	"github.com/shoal-ecs/shoal/internal/goroutine"
+	"github.com/shoal-ecs/shoal/scheduler"
 )
 
 var errInTick = fmt.Errorf("%w; make the call between ticks: after Run returns, "+
@@ -17,74 +21,65 @@ var errInTick = fmt.Errorf("%w; make the call between ticks: after Run returns, 
 //
 // Ticks and other such functions wait for f, which may use the world as set-up
 // code does, but cannot run a schedule on it. Between is safe from any goroutine,
-// but not for systems, nor for f.
+// but for this world's own systems, conditions and Between functions it returns [ErrRunning].
 func (w *World) Between(ctx context.Context, f func() error) error {
-	w.waiting.Inc()
-	err := w.takeTurn(ctx)
-	w.waiting.Dec()
+	w.turns.waiting.Inc()
+	err := w.turns.take(ctx)
+	w.turns.waiting.Dec()
 	if err != nil {
 		return err
 	}
-	defer w.endTurn()
-	return callInTurn(f)
+	defer w.turns.end()
+	w.turns.visitor.Take()
+	defer w.turns.visitor.Leave()
+	return f()
 }
 
-// callInTurn marks, on the stack, the code that a turn waits for.
-//
-//go:noinline
-func callInTurn(f func() error) error { return f() }
+// turns lets a Run and the callers of Between have a world one at a time. It is safe for concurrent use.
+type turns struct {
+	token   chan struct{} // is held while a tick or a Between function runs
+	waiting atomic.Int32  // callers of Between
+	running atomic.Pointer[scheduler.Pool]
+	visitor goroutine.Holder // who is in a Between function
+}
 
-func (w *World) takeTurn(ctx context.Context) error {
+func (t *turns) take(ctx context.Context) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
 	select {
-	case w.turn <- struct{}{}:
+	case t.token <- struct{}{}:
 		return nil
 	default:
 	}
-	if calledBy(callInTurn, (*System).runTask) {
+	if pool := t.running.Load(); t.visitor.Is(goroutine.Current()) || pool != nil && pool.HasCaller() {
 		return fmt.Errorf("shoal: %w, or a Between function is; a system or a Between function "+
 			"cannot wait for its own end, so call Between and Run from elsewhere", ErrRunning)
 	}
+	return t.wait(ctx)
+}
+
+func (t *turns) wait(ctx context.Context) error {
 	select {
-	case w.turn <- struct{}{}:
+	case t.token <- struct{}{}:
 		return nil
 	case <-ctx.Done():
 		return ctx.Err()
 	}
 }
 
-func (w *World) endTurn() { <-w.turn }
+func (t *turns) end() { <-t.token }
 
-// calledBy reports whether one of the functions is on the caller's stack. Go has
-// no goroutine identity, and this tells a call that would wait for itself from
-// one that merely has to wait. It is too slow for any common path.
-func calledBy(functions ...any) bool {
-	stack := make([]uintptr, 256)
-	frames := runtime.CallersFrames(stack[:runtime.Callers(2, stack)])
-	for more := true; more; {
-		var frame runtime.Frame
-		frame, more = frames.Next()
-		for _, f := range functions {
-			if frame.Function == runtime.FuncForPC(reflect.ValueOf(f).Pointer()).Name() {
-				return true
-			}
-		}
-	}
-	return false
-}
-
-func (w *World) beginRun(ctx context.Context) error {
-	if !w.running.CompareAndSwap(false, true) {
+func (w *World) beginRun(ctx context.Context, pool *scheduler.Pool) error {
+	if !w.turns.running.CompareAndSwap(nil, pool) {
 		return fmt.Errorf("shoal: Run: %w; a world runs one schedule at a time, "+
 			"so end that Run first, or call Run for one tick at a time", ErrRunning)
 	}
-	if err := w.takeTurn(ctx); err != nil {
-		w.running.Store(false)
+	if err := w.turns.take(ctx); err != nil {
+		w.turns.running.Store(nil)
 		return err
 	}
-	if err := w.close(); err != nil {
+	if err := w.refuseCalls(); err != nil {
 		w.endRun(true)
 		return fmt.Errorf("shoal: Run: %w", err)
 	}
@@ -93,57 +88,57 @@ func (w *World) beginRun(ctx context.Context) error {
 
 func (w *World) endRun(hasTurn bool) {
 	if hasTurn {
-		w.open(false)
-		w.endTurn()
+		w.allowCalls(false)
+		w.turns.end()
 	}
-	w.running.Store(false)
+	w.turns.running.Store(nil)
 }
 
 // yieldTurn lets the waiting callers of Between go first; a channel is fair.
 func (s *Schedule) yieldTurn() error {
 	w := s.world
-	w.open(false)
-	w.endTurn()
+	w.allowCalls(false)
+	w.turns.end()
 	runtime.Gosched() // a caller may be just short of the channel
-	if err := w.takeTurn(s.ctx); err != nil {
+	if err := w.turns.wait(s.ctx); err != nil {
 		s.hasTurn = false
 		return err
 	}
-	if err := w.close(); err != nil {
+	if err := w.refuseCalls(); err != nil {
 		return fmt.Errorf("shoal: Run after tick %d: %w", w.Tick()-1, err)
 	}
 	return nil
 }
 
-// close makes the world refuse direct calls.
-func (w *World) close() error {
+// refuseCalls makes the world refuse direct calls.
+func (w *World) refuseCalls() error {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if w.locks > 0 {
+	if w.deferred.locks > 0 {
 		return ErrLocked
 	}
 	w.epoch++
-	w.midTick, w.notices.culprit = false, nil
+	w.mode.midTick, w.observers.callbacks.culprit = false, nil
 	w.setMode(refused)
 	return nil
 }
 
-// open lifts the refusal.
-func (w *World) open(midTick bool) {
+// allowCalls lifts the refusal.
+func (w *World) allowCalls(midTick bool) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	w.midTick = midTick
-	if w.mode.Load() == refused {
+	w.mode.midTick = midTick
+	if w.mode.now.Load() == refused {
 		w.restMode()
 	}
 }
 
-// whileOpen lifts the refusal for f, in the middle of a tick.
-func (w *World) whileOpen(f func() error) error {
-	w.open(true)
-	err := callInTurn(f)
-	if closeErr := w.close(); closeErr != nil && (err == nil || errors.Is(err, ErrStop)) {
-		return closeErr
+// whileAllowed lifts the refusal for f, in the middle of a tick.
+func (w *World) whileAllowed(f func() error) error {
+	w.allowCalls(true)
+	err := f()
+	if refuseErr := w.refuseCalls(); refuseErr != nil && (err == nil || errors.Is(err, ErrStop)) {
+		return refuseErr
 	}
 	return err
 }

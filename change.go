@@ -3,6 +3,7 @@ package shoal
 import (
 	"fmt"
 
+	"github.com/shoal-ecs/shoal/internal/inline"
 	"github.com/shoal-ecs/shoal/internal/store"
 )
 
@@ -36,9 +37,9 @@ func (w *World) Spawn() Entity { return spawn(w, w, nil, &struct{}{}) }
 // Despawn ends e's life, if it is alive.
 func (w *World) Despawn(e Entity) {
 	if sh := w.lockToChange(e); sh != nil {
-		done := !sh.Tied(e) && sh.Despawn(e)
+		done := !sh.Referenced(e) && sh.Despawn(e)
 		if done {
-			w.dismiss(1)
+			w.census.dismiss(1)
 		}
 		sh.Unlock()
 		if done {
@@ -135,13 +136,13 @@ func panicNotWorld(w *World, c Commands) {
 
 // lockToChange returns e's shard, locked, if changes apply directly, or else nil.
 func (w *World) lockToChange(e Entity) *store.Shard {
-	return store.Inline(func() *store.Shard {
+	return inline.Call(func() *store.Shard {
 		sh := w.store.ShardOf(e)
 		if sh == nil {
 			return nil
 		}
 		sh.Lock()
-		if w.mode.Load() != direct {
+		if w.mode.now.Load() != direct {
 			sh.Unlock()
 			return nil
 		}
@@ -150,14 +151,14 @@ func (w *World) lockToChange(e Entity) *store.Shard {
 }
 
 func (w *World) spawnDirectly(kind store.KindID, v store.Value) (e Entity, ok bool) {
-	if w.mode.Load() != direct {
+	if w.mode.now.Load() != direct {
 		return e, false
 	}
-	sh := w.store.LockOpen()
+	sh := w.store.LockWithRoom()
 	if sh == nil {
 		return e, false
 	}
-	if ok = w.mode.Load() == direct && w.admit(1); ok {
+	if ok = w.mode.now.Load() == direct && w.census.admit(1); ok {
 		e = sh.Next()
 		sh.Spawn(e, kind, v)
 	}
@@ -172,17 +173,17 @@ func (w *World) submit(build func(*recorder) command) Entity {
 	defer w.deliver()
 	w.enter()
 	defer w.mu.Unlock()
-	if w.locks == 0 {
-		defer w.conclude(&w.pending)
+	if w.deferred.locks == 0 {
+		defer w.conclude(&w.deferred.journal)
 	}
-	return w.commit(build(w.pending.recorders[0]))
+	return w.commit(build(w.deferred.journal.recorders[0]))
 }
 
 // commit records a command on a locked world, and on an idle one applies it,
 // which the caller must conclude. It needs w.mu.
 func (w *World) commit(c command) Entity {
-	r := w.pending.recorders[0]
-	if w.locks > 0 {
+	r := w.deferred.journal.recorders[0]
+	if w.deferred.locks > 0 {
 		if c.action.spawns() {
 			c.entity = w.reserve()
 		}
@@ -194,7 +195,7 @@ func (w *World) commit(c command) Entity {
 	sh := w.store.ShardOf(c.entity)
 	switch {
 	case c.action.spawns():
-		sh = w.lockOpen()
+		sh = w.lockForSpawn()
 		c.entity = sh.Next()
 	case sh == nil:
 		r.skip(w, 0, &c)
@@ -203,36 +204,36 @@ func (w *World) commit(c command) Entity {
 		sh.Lock()
 	}
 	defer sh.Unlock()
-	w.dismiss(r.apply(w, sh, 0, []command{c}))
+	w.census.dismiss(r.apply(w, sh, 0, []command{c}))
 	return c.entity
 }
 
-// lockOpen counts one more entity, and returns the shard for it, locked. It needs w.mu.
-func (w *World) lockOpen() *store.Shard {
-	for w.admit(1) {
-		if sh := w.store.LockOpen(); sh != nil {
+// lockForSpawn counts one more entity, and returns the shard for it, locked. It needs w.mu.
+func (w *World) lockForSpawn() *store.Shard {
+	for w.census.admit(1) {
+		if sh := w.store.LockWithRoom(); sh != nil {
 			return sh
 		}
-		w.dismiss(1)
+		w.census.dismiss(1)
 		if !w.store.Extend() {
 			break
 		}
 	}
-	panic(fmt.Errorf("shoal: %w", w.limitError()))
+	panic(fmt.Errorf("shoal: %w", w.census.limitError()))
 }
 
 // reserve returns the handle for a spawn under a lock. It needs w.mu.
 func (w *World) reserve() Entity {
-	if w.reserved == 0 {
-		w.free.Freeze(w.store.Slots())
-		w.cursor = w.free.At(0)
+	if w.deferred.reserved == 0 {
+		w.deferred.free.Freeze(w.store.Slots())
+		w.deferred.cursor = w.deferred.free.At(0)
 	}
-	if w.admit(1) {
-		if e, ok := w.cursor.Next(); ok {
-			w.reserved++
+	if w.census.admit(1) {
+		if e, ok := w.deferred.cursor.Next(); ok {
+			w.deferred.reserved++
 			return e
 		}
-		w.dismiss(1)
+		w.census.dismiss(1)
 	}
-	panic(fmt.Errorf("shoal: %w", w.limitError()))
+	panic(fmt.Errorf("shoal: %w", w.census.limitError()))
 }

@@ -51,7 +51,7 @@ func (p *phase) track() {
 	}
 }
 
-// startMarks notes, as the system starts, from when on marks are news to it.
+// startMarks records, as the system starts, from when on marks are news to it.
 func (sys *System) startMarks() {
 	sys.marks = len(sys.selection.recent) > 0 || slices.ContainsFunc(sys.written, (*store.Type).Tracked)
 	if len(sys.selection.recent) > 0 {

@@ -6,13 +6,16 @@ import (
 	"slices"
 
 	"github.com/shoal-ecs/shoal/internal/codec"
+	"github.com/shoal-ecs/shoal/internal/hash"
 	"github.com/shoal-ecs/shoal/internal/store"
 	"github.com/shoal-ecs/shoal/scheduler"
 )
 
 // Check has the schedule look for mistakes that the compiler cannot see. A
 // write to what a system may only read, at any depth, ends the Run with an error
-// that names the system and the type; so does the use of a [Task] after its call.
+// that names the system and the type. So does the use of a [Task] after its call,
+// a read through what another system asked for, an entity that enters a contest
+// twice, and replacing what a system put into a part in the same tick, unread.
 //
 // Results stay the same, but systems take turns and what they read is hashed
 // before and after, so it is for tests. Without the option none of this runs.
@@ -34,21 +37,67 @@ type watch struct {
 // addChecks puts the watches round a system's body.
 func (sys *System) addChecks() {
 	var watches []watch
-	sys.starts = append(sys.starts, func() {
-		watches = sys.watches()
+	var complaint error
+	sys.onTurn = append(sys.onTurn, func(runs bool) {
+		if watches, complaint = nil, nil; runs {
+			watches, complaint = sys.watches(), sys.checkFills()
+		}
 		for i := range watches {
 			watches[i].before = watches[i].fingerprint()
 		}
 	})
-	sys.after = slices.Insert(sys.after, 0, sys.ifRan(scheduler.Job{
-		Start: func() (tasks, size int) { return len(watches), sys.rows },
+	sys.after = slices.Insert(sys.after, 0, scheduler.Job{
+		Start: func() (tasks, size int) { return len(watches) + 1, sys.rows },
 		Run: func(_ *scheduler.Worker, i int) error {
+			if i == len(watches) {
+				return complaint
+			}
 			if w := watches[i]; w.fingerprint() != w.before {
 				return fmt.Errorf("check: it wrote to %s", w.complaint)
 			}
 			return nil
 		},
-	}))
+	})
+	sys.schedule.onEnd = append(sys.schedule.onEnd, func(bool) {
+		for _, u := range sys.uses {
+			u.part.unread = nil
+		}
+	})
+}
+
+// checkFills returns an error if the system is about to replace what nobody has read.
+func (sys *System) checkFills() (err error) {
+	for _, u := range sys.uses {
+		p := u.part
+		if u.reads {
+			p.unread = nil
+		}
+		if u.replaces && p.unread != nil && u.filled() {
+			err = fmt.Errorf("check: it replaces what system %q put into the %v in this tick, which no system has read; "+
+				"use a second one, or Add in place of Write where it has that", p.unread.name, p)
+		}
+		if u.filled != nil {
+			p.unread = sys
+		}
+	}
+	return err
+}
+
+// lend bars every reader in the world for what sys has not declared, or with nil none.
+func (s *Schedule) lend(sys *System) {
+	w := s.world
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	for other := range w.schedules.each {
+		for _, l := range other.leases {
+			l.barred = sys != nil && l.owner != sys && !sys.mayShare(l.key)
+		}
+	}
+}
+
+// mayShare reports whether the system could have had a reader of its own for a key.
+func (sys *System) mayShare(key int) bool {
+	return slices.Contains(sys.reads, key) && !slices.ContainsFunc(sys.written, func(t *store.Type) bool { return componentKey(t) == key })
 }
 
 func (sys *System) watches() []watch {
@@ -71,12 +120,12 @@ func (sys *System) watches() []watch {
 		all := selection{filter: filter{with: []*store.Type{typ}}}
 		add(typePrint(typ, all.refresh(w.store)), "%v through a Lookup; send a message, or use Component.Set", typ.Go)
 	}
-	for _, h := range w.allHoldings() {
-		// A resource is a bare pointer, so it is watched even if it was not declared.
-		if (sys.hasSeen(h) || h.kind == resourceKind) && !slices.Contains(sys.resources, h) {
-			c := h.codec()
-			add(func() uint64 { return c.Fingerprint(h.state.UnsafePointer(), 1) },
-				"the %v, for which it has no Write", h)
+	for _, p := range w.allParts() {
+		// The user has a bare pointer to a resource, so it is watched even if it was not declared.
+		if (slices.Contains(sys.reads, p.key) || p.keeping == usersOwn) && !slices.Contains(sys.resources, p) {
+			c := p.codec()
+			add(func() uint64 { return c.Fingerprint(p.state.UnsafePointer(), 1) },
+				"the %v, for which it has no Write", p)
 		}
 	}
 	return watches
@@ -91,7 +140,7 @@ func columnPrint(element reflect.Type, tables []*store.Table, column func(*store
 	return func() (sum uint64) {
 		for _, t := range tables {
 			if len(t.Entities) > 0 && !column(t).Nil() {
-				sum = codec.Mix(sum) + c.Fingerprint(column(t).Pointer(), len(t.Entities))
+				sum = hash.Mix(sum) + c.Fingerprint(column(t).Pointer(), len(t.Entities))
 			}
 		}
 		return sum
@@ -104,4 +153,21 @@ func (sys *System) runCheckedTask(w *scheduler.Worker, task int) error {
 	s := sys.schedule
 	s.tasks[w.Index()] = &Task{recorder: s.journal.recorders[w.Index()], world: s.world, owner: sys}
 	return sys.runTask(w, task)
+}
+
+// inTurn returns one of the system's jobs as it runs under Check.
+func (sys *System) inTurn(job scheduler.Job) scheduler.Job {
+	start := job.Start
+	job.Writes = append(slices.Clip(job.Writes), keyTurn)
+	job.Start = func() (tasks, size int) {
+		if !sys.exclusive {
+			sys.schedule.lend(sys)
+			return start()
+		}
+		for _, p := range sys.world.allParts() {
+			p.unread = nil // it may read any
+		}
+		return start()
+	}
+	return job
 }

@@ -18,12 +18,12 @@ type image struct {
 	entities   *store.Image
 	names      map[Entity]string
 	systems    map[string]systemState
-	holdings   []heldImage
+	parts      []partImage
 }
 
-// A heldImage is a state for a holding like this one.
-type heldImage struct {
-	like  *holding
+// A partImage is a state for a part like this one.
+type partImage struct {
+	like  *part
 	state reflect.Value
 }
 
@@ -97,9 +97,9 @@ func (w *World) storable() error {
 			return t.Codec().Storable()
 		}
 	}
-	for _, h := range w.holdings.all {
-		if err := h.codec().Storable(); err != nil {
-			return fmt.Errorf("%v: %w", h, err)
+	for _, p := range w.parts.all {
+		if err := p.codec().Storable(); err != nil {
+			return fmt.Errorf("%v: %w", p, err)
 		}
 	}
 	return nil
@@ -114,51 +114,49 @@ func (w *World) image() (*image, error) {
 	if err != nil {
 		return nil, err
 	}
-	img := &image{w.seed, w.Tick(), w.limit, entities, maps.Clone(w.names.of), map[string]systemState{}, nil}
-	for name, state := range w.systems {
+	img := &image{w.seed, w.Tick(), w.census.limit, entities, maps.Clone(w.names.of), map[string]systemState{}, nil}
+	for name, state := range w.schedules.systems {
 		img.systems[name] = *state
 	}
-	for _, h := range w.holdings.all {
-		state := reflect.New(h.state.Type().Elem())
-		if err := h.codec().Copy(state.UnsafePointer(), h.state.UnsafePointer(), 1); err != nil {
-			return nil, fmt.Errorf("%v: %w", h, err)
+	for _, p := range w.parts.all {
+		state := reflect.New(p.state.Type().Elem())
+		if err := p.codec().Copy(state.UnsafePointer(), p.state.UnsafePointer(), 1); err != nil {
+			return nil, fmt.Errorf("%v: %w", p, err)
 		}
-		img.holdings = append(img.holdings, heldImage{h, state})
+		img.parts = append(img.parts, partImage{p, state})
 	}
 	return img, nil
 }
 
-// accepts returns an error unless the image suits the limit and the holdings of w.
+// accepts returns an error unless the image suits the limit and the parts of w.
 func (w *World) accepts(img *image) error {
-	if n, limit := img.entities.Len(), cmp.Or(w.limit, img.limit); limit > 0 && n > limit {
+	if n, limit := img.entities.Len(), cmp.Or(w.census.limit, img.limit); limit > 0 && n > limit {
 		return fmt.Errorf("%w: there are %d entities, and the world may hold %d; raise shoal.Limit", ErrLimit, n, limit)
 	}
-	for _, held := range img.holdings {
-		h := w.holdings.byID[held.like.holdingID]
-		if h == nil {
+	for _, held := range img.parts {
+		p := w.parts.byID[held.like.partID]
+		if p == nil {
 			continue
 		}
-		if h.state.Type() != held.state.Type() {
-			return fmt.Errorf("the %v has another type; define both worlds alike", h)
+		if p.state.Type() != held.state.Type() {
+			return fmt.Errorf("the %v has another type; define both worlds alike", p)
 		}
-		if state, ok := reflect.TypeAssert[validator](held.state); ok {
-			if err := state.validate(h, img.entities.Alive); err != nil {
-				return fmt.Errorf("the %v %w", h, err)
-			}
+		if err := p.definition.Validate(&held.state, img.entities.Alive); err != nil {
+			return fmt.Errorf("the %v %w", p, err)
 		}
 	}
 	return nil
 }
 
-// resetOthers takes the holdings that the image lacks back to how they started.
+// resetOthers takes the parts that the image lacks back to how they started.
 func (w *World) resetOthers(img *image) {
-	has := map[holdingID]bool{}
-	for _, held := range img.holdings {
-		has[held.like.holdingID] = true
+	has := map[partID]bool{}
+	for _, held := range img.parts {
+		has[held.like.partID] = true
 	}
-	for _, h := range w.holdings.all {
-		if !has[h.holdingID] {
-			h.codec().Move(h.state.UnsafePointer(), h.initial().UnsafePointer())
+	for _, p := range w.parts.all {
+		if !has[p.partID] {
+			p.codec().Move(p.state.UnsafePointer(), p.definition.NewState().UnsafePointer())
 		}
 	}
 }
@@ -166,34 +164,35 @@ func (w *World) resetOthers(img *image) {
 // install keeps every address that a handle or a system may have.
 func (w *World) install(img *image) {
 	w.seed = img.seed
-	if w.limit == 0 && img.limit > 0 {
-		w.limit = img.limit
+	if w.census.limit == 0 && img.limit > 0 {
+		w.census.limit = img.limit
 	}
 	w.tick.Store(img.tick)
 	w.store.Install(img.entities)
-	w.population.Store(int64(w.Len()))
-	for _, state := range w.systems {
+	w.census.population.Store(int64(w.Len()))
+	for _, state := range w.schedules.systems {
 		*state = systemState{}
 	}
 	for name, state := range img.systems {
-		*w.stateOf(name) = state
+		*w.schedules.stateOf(name) = state
 	}
-	for _, held := range img.holdings {
-		if h := w.holdings.byID[held.like.holdingID]; h != nil {
-			h.codec().Move(h.state.UnsafePointer(), held.state.UnsafePointer())
+	for _, held := range img.parts {
+		if p := w.parts.byID[held.like.partID]; p != nil {
+			p.codec().Move(p.state.UnsafePointer(), held.state.UnsafePointer())
 		} else {
-			w.addHolding(held.like.holdingKind, held.state)
+			w.parts.add(w, held.like.partKind, held.state)
 		}
 	}
+	w.findRelations()
 	w.names = names{}
 	for e, name := range img.names {
 		w.names.add(e, name)
-		w.tie(e)
+		w.refer(e)
 	}
-	for _, r := range w.relations {
-		for i := range r.links.Nodes {
-			if e := r.links.Nodes[i].Self; e != (Entity{}) {
-				w.tie(e)
+	for _, r := range w.relations.all {
+		for i := range r.state.Nodes {
+			if e := r.state.Nodes[i].Self; e != (Entity{}) {
+				w.refer(e)
 			}
 		}
 	}

@@ -59,7 +59,7 @@ func (p Component[T]) Has(e Entity) bool {
 // The pointer is good until the next spawn, despawn, addition or removal. Ref
 // takes no lock, so beside other goroutines hold a [World.Lock].
 func (p Component[T]) Ref(e Entity) *T {
-	if p.world.refusing {
+	if p.world.mode.refusing {
 		panic(refusal)
 	}
 	return store.Ref[T](p.typ, e)

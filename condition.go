@@ -2,8 +2,6 @@ package shoal
 
 import (
 	"errors"
-
-	"github.com/shoal-ecs/shoal/scheduler"
 )
 
 // ErrStop is what a system's body returns to end the Run. It is no failure: the
@@ -37,16 +35,4 @@ func (sys *System) due() bool {
 		}
 	}
 	return true
-}
-
-// ifRan makes a step after the body do nothing in a tick that skips the body.
-func (sys *System) ifRan(job scheduler.Job) scheduler.Job {
-	start := job.Start
-	job.Start = func() (tasks, size int) {
-		if !sys.ran {
-			return 0, 0
-		}
-		return start()
-	}
-	return job
 }

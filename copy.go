@@ -11,16 +11,16 @@ func (w *World) Copy(e Entity) (twin Entity) {
 	defer w.deliver()
 	w.enter()
 	defer w.mu.Unlock()
-	if w.locks == 0 {
-		defer w.conclude(&w.pending)
+	if w.deferred.locks == 0 {
+		defer w.conclude(&w.deferred.journal)
 	}
-	r := w.pending.recorders[0]
-	c := w.copyCommand(r, e, w.locks == 0)
+	r := w.deferred.journal.recorders[0]
+	c := w.copyCommand(r, e, w.deferred.locks == 0)
 	if twin = w.commit(c); !c.action.spawns() {
 		return Entity{}
 	}
-	if w.locks > 0 {
-		r.addReplica(w, e, c)
+	if w.deferred.locks > 0 {
+		r.addCopy(w, e, c)
 	}
 	w.copyLinks(r, e, twin, func(c command) { w.commit(c) })
 	return twin
@@ -36,13 +36,13 @@ func (t *Task) Copy(e Entity) Entity {
 	}
 	c.entity = t.reserve()
 	t.record(c)
-	t.addReplica(w, e, c)
+	t.addCopy(w, e, c)
 	w.copyLinks(t.recorder, e, c.entity, t.record)
 	return c.entity
 }
 
-// A replica is a spawn's values that are still to be read from another entity.
-type replica struct {
+// A pendingCopy is a spawn's values that are still to be read from another entity.
+type pendingCopy struct {
 	source Entity
 	kind   *store.Kind
 	values store.Value
@@ -50,7 +50,7 @@ type replica struct {
 
 // copyCommand returns the spawn for a copy of e, or a command that is skipped.
 // If the world is idle the values are read now. Otherwise e's components cannot
-// change, but systems may be writing their values, so fillReplicas reads those.
+// change, but systems may be writing their values, so fillCopies reads those.
 func (w *World) copyCommand(r *recorder, e Entity, idle bool) command {
 	if sh := w.store.ShardOf(e); sh != nil {
 		if idle {
@@ -69,22 +69,22 @@ func (w *World) copyCommand(r *recorder, e Entity, idle bool) command {
 	return command{entity: e, action: newAction(opMissedCopy, store.Bare)}
 }
 
-// addReplica comes once the spawn is recorded: one that the limit refuses must
+// addCopy comes once the spawn is recorded: one that the limit refuses must
 // leave nothing to be read at a later barrier.
-func (r *recorder) addReplica(w *World, source Entity, spawn command) {
-	r.replicas = append(r.replicas, replica{source, w.store.Kind(spawn.action.kind()), spawn.value})
+func (r *recorder) addCopy(w *World, source Entity, spawn command) {
+	r.copies = append(r.copies, pendingCopy{source, w.store.Kind(spawn.action.kind()), spawn.value})
 }
 
-// fillReplicas reads the values of a recorder's copies, before any shard is changed.
-func (r *recorder) fillReplicas(w *World) {
-	for _, c := range r.replicas {
+// fillCopies reads the values of a recorder's copies, before any shard is changed.
+func (r *recorder) fillCopies(w *World) {
+	for _, c := range r.copies {
 		w.store.ShardOf(c.source).Read(c.source, c.kind, c.values)
 	}
 }
 
 func (w *World) copyLinks(r *recorder, from, to Entity, send func(command)) {
-	for _, rel := range w.relations {
-		if target, ok := rel.links.target(from); ok {
+	for _, rel := range w.relations.all {
+		if target, ok := rel.state.Nodes.Target(from); ok {
 			send(w.linkCommand(r, to, link{relation: rel, target: target}))
 		}
 	}

@@ -48,7 +48,7 @@ func describeLive(e Entity, name string, a *store.Archetype) string {
 
 // isPending reports whether e's spawn waits for an unlock. It needs w.mu.
 func (w *World) isPending(e Entity) bool {
-	for _, run := range w.pending.recorders[0].buffer.Merge(int(e.Index() / shard.Size)) {
+	for _, run := range w.deferred.journal.recorders[0].buffer.Merge(int(e.Index() / shard.Size)) {
 		if slices.ContainsFunc(run, func(c command) bool { return c.entity == e && c.action.spawns() }) {
 			return true
 		}

@@ -5,12 +5,13 @@ import (
 	"reflect"
 
 	"github.com/shoal-ecs/shoal/internal/codec"
+	"github.com/shoal-ecs/shoal/internal/hash"
 	"github.com/shoal-ecs/shoal/internal/store"
 )
 
 // Digest returns a hash of the live entities' handles, names, values and links,
-// and of the world's resources, grids, occupants and messages. Equal worlds have
-// equal digests, whatever their padding, addresses and order of registration.
+// and of the world's resources, grids, occupants, messages and totals. Equal worlds
+// have equal digests, whatever their padding, addresses and order of registration.
 //
 // Pointers and interfaces are followed, and fields tagged `shoal:"-"` are left
 // out. A func, a channel or a cycle is an error that names the type and field.
@@ -20,26 +21,27 @@ import (
 func (w *World) Digest() (uint64, error) {
 	var sum uint64
 	err := w.alone(func() error {
-		// A sum does not depend on the order of its parts.
-		return w.hashParts(func(_ part, hash uint64) { sum += hash })
+		// A sum does not depend on the order of its pieces.
+		return w.hashPieces(false, func(_ piece, h uint64) { sum += h })
 	})
 	if err != nil {
 		return 0, fmt.Errorf("shoal: Digest: %w", err)
 	}
-	return codec.Mix(sum), nil
+	return hash.Mix(sum), nil
 }
 
-// A part is one piece of a world's state: an entity's value of a type, its
-// name, its mere being, or a holding.
-type part struct {
+// A piece is a little of a world's state: an entity's value of a type, its
+// name, its mere being, or a part.
+type piece struct {
 	entity Entity
 	what   string
 }
 
 const existence = "the existence"
 
-// hashParts needs a world that is left alone.
-func (w *World) hashParts(visit func(part, uint64)) error {
+// hashPieces visits what the digest covers and, if all is set, the other parts
+// that are saved. It needs a world that is left alone.
+func (w *World) hashPieces(all bool, visit func(piece, uint64)) error {
 	hashers := map[reflect.Type]hasher{}
 	for _, sh := range w.store.Shards() {
 		for _, t := range sh.Tables() {
@@ -49,26 +51,27 @@ func (w *World) hashParts(visit func(part, uint64)) error {
 		}
 	}
 	for e, name := range w.names.of {
-		visit(part{e, "the name"}, codec.HashString(^e.Bits(), name))
+		visit(piece{e, "the name"}, hash.String(^e.Bits(), name))
 	}
-	for _, r := range w.relations {
-		seed, what := codec.HashString(0, w.stableName(r.holding)), r.holding.String()
-		for _, n := range r.links.Nodes {
+	for _, r := range w.relations.all {
+		seed, what := hash.String(0, w.typeNames.stable(r.part)), r.part.String()
+		for _, n := range r.state.Nodes {
 			if n.Target != (Entity{}) {
-				visit(part{n.Self, what}, codec.Mix(codec.Mix(codec.Mix(seed^n.Self.Bits())^n.Target.Bits())^uint64(n.Next)))
+				visit(piece{n.Self, what}, hash.Mix(hash.Mix(hash.Mix(seed^n.Self.Bits())^n.Target.Bits())^uint64(n.Next)))
 			}
 		}
 	}
-	for _, h := range w.holdings.all {
+	for _, p := range w.parts.all {
 		// An untouched resource is left out, so that merely declaring one changes nothing.
-		if h.nature != primary || h.kind == resourceKind && isUntouched(h.state.Elem()) {
+		if p.keeping == temporary || p.keeping == savedOnly && !all || p.keeping == usersOwn && isUntouched(p.state.Elem()) {
 			continue
 		}
-		hash, err := h.codec().Hash(codec.HashString(0, w.stableName(h)), h.state.UnsafePointer())
-		if err != nil {
-			return fmt.Errorf("%v: %w", h, err)
+		sum, err := p.codec().Hash(hash.String(0, w.typeNames.stable(p)), p.state.UnsafePointer())
+		if err == nil {
+			visit(piece{what: p.String()}, sum)
+		} else if p.keeping != savedOnly { // such as a reduction to a func, which has never kept Verify from working
+			return fmt.Errorf("%v: %w", p, err)
 		}
-		visit(part{what: h.String()}, hash)
 	}
 	return nil
 }
@@ -77,8 +80,8 @@ func (w *World) hashParts(visit func(part, uint64)) error {
 func isUntouched(v reflect.Value) bool {
 	c := codec.Compile(v.Type())
 	zero, zeroErr := c.Hash(0, reflect.New(v.Type()).UnsafePointer())
-	hash, err := c.Hash(0, v.Addr().UnsafePointer())
-	return zeroErr == nil && err == nil && hash == zero
+	sum, err := c.Hash(0, v.Addr().UnsafePointer())
+	return zeroErr == nil && err == nil && sum == zero
 }
 
 type hasher struct {
@@ -87,22 +90,22 @@ type hasher struct {
 	seed uint64
 }
 
-func (w *World) hashTable(t *store.Table, hashers map[reflect.Type]hasher, visit func(part, uint64)) error {
+func (w *World) hashTable(t *store.Table, hashers map[reflect.Type]hasher, visit func(piece, uint64)) error {
 	for _, e := range t.Entities {
-		visit(part{e, existence}, codec.Mix(e.Bits()))
+		visit(piece{e, existence}, hash.Mix(e.Bits()))
 	}
 	for _, typ := range t.Archetype.Types {
 		h, ok := hashers[typ.Go]
 		if !ok {
-			h = hasher{typ.Codec(), typ.Go.String(), codec.HashString(0, w.typeName(typ.Go))}
+			h = hasher{typ.Codec(), typ.Go.String(), hash.String(0, w.typeNames.of(typ.Go))}
 			hashers[typ.Go] = h
 		}
 		for _, e := range t.Entities {
-			hash, err := h.Hash(codec.Mix(h.seed^e.Bits()), typ.At(e).Pointer())
+			sum, err := h.Hash(hash.Mix(h.seed^e.Bits()), typ.At(e).Pointer())
 			if err != nil {
 				return err
 			}
-			visit(part{e, h.name}, hash)
+			visit(piece{e, h.name}, sum)
 		}
 	}
 	return nil

@@ -1,10 +1,12 @@
 package shoal
 
 import (
+	"errors"
 	"fmt"
 	"reflect"
 
 	"github.com/shoal-ecs/shoal/entity"
+	"github.com/shoal-ecs/shoal/internal/links"
 	"github.com/shoal-ecs/shoal/internal/store"
 	"github.com/shoal-ecs/shoal/shard"
 )
@@ -33,69 +35,44 @@ func (w *World) checkInvariants() error {
 	if err := w.store.Check(); err != nil {
 		return err
 	}
-	if w.limit > 0 && int(w.population.Load()) != w.Len()+w.reserved {
-		return fmt.Errorf("%d entities count against the limit, of %d live and %d pending", w.population.Load(), w.Len(), w.reserved)
+	if w.census.limit > 0 && int(w.census.population.Load()) != w.Len()+w.deferred.reserved {
+		return fmt.Errorf("%d entities count against the limit, of %d live and %d pending", w.census.population.Load(), w.Len(), w.deferred.reserved)
 	}
-	if w.locks == 0 && w.pending.used() {
+	if w.deferred.locks == 0 && w.deferred.journal.used() {
 		return fmt.Errorf("commands linger on an unlocked world")
 	}
 	if len(w.names.of) != len(w.names.holder) {
 		return fmt.Errorf("%d named entities for %d names", len(w.names.of), len(w.names.holder))
 	}
 	for e, name := range w.names.of {
-		if !w.Alive(e) || w.names.holder[name] != e || !w.store.ShardOf(e).Tied(e) {
+		if !w.Alive(e) || w.names.holder[name] != e || !w.store.ShardOf(e).Referenced(e) {
 			return fmt.Errorf("the name %q of %v is out of step", name, e)
 		}
 	}
-	if n := &w.notices; !n.delivering && (len(n.queue) > 0 || n.owed.Load()) {
+	if n := &w.observers.callbacks; !n.delivering && (len(n.queue) > 0 || n.owed.Load()) {
 		return fmt.Errorf("%d calls of observers linger", len(n.queue))
 	}
-	for _, r := range w.relations {
-		if err := w.checkLinks(r.links); err != nil {
-			return fmt.Errorf("%v: %w", r.holding, err)
+	for _, r := range w.relations.all {
+		if err := w.checkLinks(r.state.Nodes); err != nil {
+			return fmt.Errorf("%v: %w", r.part, err)
 		}
 	}
-	return w.checkTies()
+	return w.checkReferenced()
 }
 
-// checkLinks checks that the lists of sources are the targets, read backwards.
-func (w *World) checkLinks(l *links) error {
-	linked, listed := 0, 0
-	for i, n := range l.Nodes {
-		if n == (linkNode{}) {
-			continue
-		}
-		if int(n.Self.Index()) != i || !w.Alive(n.Self) || !w.store.ShardOf(n.Self).Tied(n.Self) {
-			return fmt.Errorf("node %d is for %v, which is misplaced, dead or not tied", i, n.Self)
-		}
-		if n.Target != (Entity{}) {
-			linked++
-		} else if n.Previous != 0 || n.Next != 0 {
-			return fmt.Errorf("%v is in a list, but has no target", n.Self)
-		}
-		var previous uint32
-		for at := n.First; at != 0; previous, at = at, l.Nodes[at].Next {
-			if s := l.Nodes[at]; s.Target != n.Self || s.Previous != previous {
-				return fmt.Errorf("%v is out of step among the sources of %v", s.Self, n.Self)
-			}
-			listed++
-		}
-		if previous != n.Last {
-			return fmt.Errorf("the sources of %v end at %d, not %d", n.Self, previous, n.Last)
-		}
-	}
-	if linked != listed {
-		return fmt.Errorf("%d entities have a target, and %d are listed as sources", linked, listed)
+func (w *World) checkLinks(l links.Lists) error {
+	if !l.Valid(func(e Entity) bool { return w.Alive(e) && w.store.ShardOf(e).Referenced(e) }) {
+		return errors.New("the lists are out of step, or an entity in them is dead or not referenced")
 	}
 	return nil
 }
 
-// checkTies checks that no tie outlives its entity.
-func (w *World) checkTies() error {
+// checkReferenced checks that no reference outlives its entity.
+func (w *World) checkReferenced() error {
 	for _, sh := range w.store.Shards() {
-		for i := 0; sh.HasTies() && i < shard.Size; i++ {
-			if index := uint32(sh.Number*shard.Size + i); sh.Tied(entity.New(index, 1)) && !sh.Alive(sh.Last(index)) {
-				return fmt.Errorf("the free slot %#x is tied", index)
+		for i := 0; sh.HasReferenced() && i < shard.Size; i++ {
+			if index := uint32(sh.Number*shard.Size + i); sh.Referenced(entity.New(index, 1)) && !sh.Alive(sh.Last(index)) {
+				return fmt.Errorf("the free slot %#x is referenced", index)
 			}
 		}
 	}

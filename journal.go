@@ -2,6 +2,7 @@ package shoal
 
 import (
 	"github.com/shoal-ecs/shoal/commands"
+	"github.com/shoal-ecs/shoal/internal/inline"
 	"github.com/shoal-ecs/shoal/internal/store"
 	"github.com/shoal-ecs/shoal/shard"
 )
@@ -41,8 +42,8 @@ type command struct {
 type journal struct {
 	queue     commands.Queue[command] // with a list per shard
 	recorders []*recorder
-	notes     []note
-	stretches [][]note // scratch space for gather
+	followUps []followUp
+	stretches [][]followUp // scratch space for gather
 }
 
 func (j *journal) grow(workers int) {
@@ -65,29 +66,29 @@ func (j *journal) reset() {
 	j.queue.Reset()
 	for _, r := range j.recorders {
 		r.arena.Reset()
-		clear(r.notes)
-		r.notes, r.replicas, r.calls, r.skipped = r.notes[:0], r.replicas[:0], 0, 0
+		clear(r.followUps)
+		r.followUps, r.copies, r.calls, r.skipped = r.followUps[:0], r.copies[:0], 0, 0
 	}
 }
 
 // A recorder is one worker's part of a journal, and is used by that worker alone.
 type recorder struct {
-	buffer   *commands.Buffer[command]
-	arena    store.Arena
-	replicas []replica
-	order    uint64
-	calls    uint32
+	buffer *commands.Buffer[command]
+	arena  store.Arena
+	copies []pendingCopy
+	order  uint64
+	calls  uint32
 
 	// What came of the shards that the worker applied.
-	notes   []note
-	skipped int64
+	followUps []followUp
+	skipped   int64
 	turnover
 
 	_ [64]byte // keeps workers off each other's cache lines
 }
 
 func (r *recorder) record(c command) {
-	store.Inline(func() bool {
+	inline.Call(func() bool {
 		r.calls++
 		// Assigning to c would put it in memory, and reading that back whole stalls.
 		r.buffer.Push(int(c.entity.Index()/shard.Size), r.order, command{c.entity, c.value, c.action, r.calls})

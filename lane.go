@@ -6,7 +6,7 @@ import (
 
 	"go.uber.org/atomic"
 
-	"github.com/shoal-ecs/shoal/internal/store"
+	"github.com/shoal-ecs/shoal/internal/inline"
 	"github.com/shoal-ecs/shoal/shard"
 )
 
@@ -115,8 +115,8 @@ func (l *lanes) open(p *phase) {
 		l.free.Freeze(w.store.Slots())
 	}
 	l.total, l.overflowed, l.room = 0, 0, mostRanks
-	if w.limit > 0 {
-		l.room = w.limit - w.population.Load()
+	if w.census.limit > 0 {
+		l.room = w.census.limit - w.census.population.Load()
 	}
 	var spawners int64
 	for _, sys := range p.systems {
@@ -138,7 +138,7 @@ var errOvertaken = errors.New("an earlier task failed")
 
 // reserve returns the handle for the task's next spawn.
 func (t *Task) reserve() Entity {
-	return store.Inline(func() Entity {
+	return inline.Call(func() Entity {
 		if t.inLane > 0 {
 			if e, ok := t.lane.Next(); ok {
 				t.inLane--
@@ -174,7 +174,7 @@ func (t *Task) reserveSlowly() Entity {
 			return e
 		}
 	}
-	panic(t.world.limitError())
+	panic(t.world.census.limitError())
 }
 
 // nextLane returns the ranks of the task's first lane, and then of its second.

@@ -3,19 +3,40 @@ package shoal
 import (
 	"sync"
 
+	"go.uber.org/atomic"
+
 	"github.com/shoal-ecs/shoal/internal/store"
+	"github.com/shoal-ecs/shoal/shard"
 )
 
-// A world's mode decides what a call on it does. A call takes its shard's lock
+// A world's mode decides what a call on it does. It changes under World.mu.
+type mode struct {
+	now atomic.Int32
+	// refusing repeats now == refused as a plain flag for Ref, whose callers
+	// already keep clear of anything that changes it.
+	refusing bool
+	midTick  bool // the refusal is lifted for an exclusive system or observers
+}
+
+// deferred is what a locked world keeps for the last unlock. It is guarded by World.mu.
+type deferred struct {
+	locks    int
+	journal  journal
+	free     shard.FreeSet // frozen while there are spawns
+	cursor   shard.Cursor  // has their handles
+	reserved int           // how many there are
+}
+
+// A call takes its shard's lock
 // and then reads the mode, and a change away from direct passes through every
 // shard's lock, so no direct change outlasts its mode. That is why idle
 // goroutines on different shards share nothing that they write.
 const (
-	direct   int32 = iota // idle: changes apply under their shard's lock alone
-	observed              // idle with observers: changes apply at once, under World.mu
-	deferred              // locked: changes are recorded under World.mu
-	busy                  // the holder of World.mu has the world to itself
-	refused               // in a tick
+	direct    int32 = iota // idle: changes apply under their shard's lock alone
+	observed               // idle with observers: changes apply at once, under World.mu
+	deferring              // locked: changes are recorded under World.mu
+	busy                   // the holder of World.mu has the world to itself
+	refused                // in a tick
 )
 
 const refusal = "shoal: the world was used directly during Run; inside a system use its Task " +
@@ -23,13 +44,13 @@ const refusal = "shoal: the world was used directly during Run; inside a system 
 	"and from another goroutine use World.Between"
 
 // setMode needs w.mu.
-func (w *World) setMode(mode int32) {
-	old := w.mode.Swap(mode)
-	if (old == refused) != (mode == refused) {
-		w.refusing = mode == refused
-		w.store.Ticking.Store(w.refusing)
+func (w *World) setMode(to int32) {
+	old := w.mode.now.Swap(to)
+	if (old == refused) != (to == refused) {
+		w.mode.refusing = to == refused
+		w.store.Ticking.Store(w.mode.refusing)
 	}
-	if old != mode && (old == direct || mode >= busy) {
+	if old != to && (old == direct || to >= busy) {
 		for _, sh := range w.store.Shards() {
 			awaitCalls(sh)
 		}
@@ -45,9 +66,9 @@ func awaitCalls(sh *store.Shard) {
 // restMode sets the mode that the world has outside ticks. It needs w.mu.
 func (w *World) restMode() {
 	switch {
-	case w.locks > 0:
-		w.setMode(deferred)
-	case len(w.observers) > 0:
+	case w.deferred.locks > 0:
+		w.setMode(deferring)
+	case len(w.observers.all) > 0:
 		w.setMode(observed)
 	default:
 		w.setMode(direct)
@@ -57,7 +78,7 @@ func (w *World) restMode() {
 // enter takes w.mu, unless the world is in a tick.
 func (w *World) enter() {
 	w.mu.Lock()
-	if w.mode.Load() == refused {
+	if w.mode.now.Load() == refused {
 		w.mu.Unlock()
 		panic(refusal)
 	}
@@ -65,7 +86,7 @@ func (w *World) enter() {
 
 // mustBeOutsideTick guards access to memory that the caller synchronises.
 func (w *World) mustBeOutsideTick() {
-	if w.mode.Load() == refused {
+	if w.mode.now.Load() == refused {
 		panic(refusal)
 	}
 }
@@ -74,11 +95,11 @@ func (w *World) mustBeOutsideTick() {
 func (w *World) lockToRead(e Entity) *store.Shard {
 	if sh := w.store.ShardOf(e); sh != nil {
 		sh.Lock()
-		if w.mode.Load() < busy {
+		if w.mode.now.Load() < busy {
 			return sh
 		}
 		sh.Unlock()
-	} else if w.mode.Load() < busy {
+	} else if w.mode.now.Load() < busy {
 		return nil
 	}
 	w.enter()
@@ -95,9 +116,9 @@ func (w *World) alone(f func() error) error {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	switch {
-	case w.mode.Load() == refused:
+	case w.mode.now.Load() == refused:
 		return errInTick
-	case w.locks > 0:
+	case w.deferred.locks > 0:
 		return ErrLocked
 	}
 	w.setMode(busy)
@@ -109,7 +130,7 @@ func (w *World) alone(f func() error) error {
 // exclusive system or an observer would.
 func (w *World) betweenTicks(f func() error) error {
 	return w.alone(func() error {
-		if w.midTick {
+		if w.mode.midTick {
 			return errInTick
 		}
 		w.epoch++
@@ -132,8 +153,8 @@ func (w *World) Lock() (unlock func()) {
 func (w *World) lock() {
 	w.enter()
 	defer w.mu.Unlock()
-	if w.locks++; w.locks == 1 {
-		w.setMode(deferred)
+	if w.deferred.locks++; w.deferred.locks == 1 {
+		w.setMode(deferring)
 	}
 }
 
@@ -141,17 +162,17 @@ func (w *World) unlock() {
 	defer w.deliver()
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if w.locks--; w.locks > 0 {
+	if w.deferred.locks--; w.deferred.locks > 0 {
 		return
 	}
 	defer w.restMode()
-	if shards, _ := w.prepare(&w.pending); len(shards) > 0 {
+	if shards, _ := w.prepare(&w.deferred.journal); len(shards) > 0 {
 		w.setMode(busy)
-		w.reserved = 0
-		w.pending.recorders[0].fillReplicas(w)
+		w.deferred.reserved = 0
+		w.deferred.journal.recorders[0].fillCopies(w)
 		for _, number := range shards {
-			w.pending.recorders[0].applyShard(w, number)
+			w.deferred.journal.recorders[0].applyShard(w, number)
 		}
-		w.conclude(&w.pending)
+		w.conclude(&w.deferred.journal)
 	}
 }

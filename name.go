@@ -36,7 +36,7 @@ func (w *World) rename(e Entity, name string) {
 		w.skip(func() error { return fmt.Errorf("shoal: naming %v did nothing: %v has the name %q", e, holder, name) })
 		return
 	}
-	w.applied++
+	w.counts.applied++
 	w.names.drop(e)
 	if name != "" {
 		w.names.add(e, name)

@@ -9,6 +9,13 @@ import (
 	"github.com/shoal-ecs/shoal/internal/store"
 )
 
+// observers is who hears of a world's changes. It is guarded by World.mu.
+type observers struct {
+	all       []*observer
+	strict    func(error) // see Strict; immutable
+	callbacks callbacks
+}
+
 // An observer is immutable, but for cancelled.
 type observer struct {
 	name      string
@@ -76,18 +83,18 @@ func (w *World) observe(o *observer) (cancel func()) {
 		f()
 		w.restMode()
 	}
-	edit(func() { w.observers = append(w.observers, o) })
+	edit(func() { w.observers.all = append(w.observers.all, o) })
 	return func() {
 		edit(func() {
 			o.cancelled.Store(true)
-			w.observers = slices.DeleteFunc(w.observers, func(other *observer) bool { return other == o })
+			w.observers.all = slices.DeleteFunc(w.observers.all, func(other *observer) bool { return other == o })
 		})
 	}
 }
 
-// noteLosses notes what a command is about to take from its entity, while the
+// observeLosses lists for observers what a command is about to take from its entity, while the
 // values are still there. It returns the entity's archetype, or nil if it is dead.
-func (r *recorder) noteLosses(w *World, sh *store.Shard, order uint64, c *command) *store.Archetype {
+func (r *recorder) observeLosses(w *World, sh *store.Shard, order uint64, c *command) *store.Archetype {
 	t, _ := sh.Find(c.entity)
 	if t == nil {
 		return nil
@@ -95,30 +102,30 @@ func (r *recorder) noteLosses(w *World, sh *store.Shard, order uint64, c *comman
 	dies := c.action.op() == opDespawn
 	if dies || c.action.op() == opRemove {
 		removed := w.store.Kind(c.action.kind()).Types
-		for _, o := range w.observers {
+		for _, o := range w.observers.all {
 			if !o.gains && (o.typ == nil || t.Archetype.Has(o.typ)) && (dies || slices.Contains(removed, o.typ)) {
-				r.noteEvent(sh, o, order, c)
+				r.observeEvent(sh, o, order, c)
 			}
 		}
 	}
 	return t.Archetype
 }
 
-// noteGains notes what a command has given to an entity that had this archetype.
-func (r *recorder) noteGains(w *World, sh *store.Shard, order uint64, c *command, had *store.Archetype) {
+// observeGains lists for observers what a command has given to an entity that had this archetype.
+func (r *recorder) observeGains(w *World, sh *store.Shard, order uint64, c *command, had *store.Archetype) {
 	t, _ := sh.Find(c.entity)
 	if t == nil || t.Archetype == had {
 		return
 	}
-	for _, o := range w.observers {
+	for _, o := range w.observers.all {
 		if o.gains && (o.typ == nil || t.Archetype.Has(o.typ)) && (had == nil || o.typ != nil && !had.Has(o.typ)) {
-			r.noteEvent(sh, o, order, c)
+			r.observeEvent(sh, o, order, c)
 		}
 	}
 }
 
-func (r *recorder) noteEvent(sh *store.Shard, o *observer, order uint64, c *command) {
-	n := r.note(order, c)
+func (r *recorder) observeEvent(sh *store.Shard, o *observer, order uint64, c *command) {
+	n := r.followUp(order, c)
 	if n.observer = o; o.typ != nil {
 		n.value = o.keep(sh.Value(c.entity, o.typ))
 	}

@@ -1,8 +1,6 @@
 package shoal
 
 import (
-	"slices"
-
 	"github.com/shoal-ecs/shoal/scheduler"
 )
 
@@ -34,7 +32,7 @@ func (p *phase) addJobs(sys *System, jobs ...scheduler.Job) {
 	for _, job := range jobs {
 		job.Name = sys.name
 		if p.schedule.checking {
-			job.Writes = append(slices.Clip(job.Writes), keyTurn)
+			job = sys.inTurn(job)
 		}
 		p.jobs, p.owners = append(p.jobs, job), append(p.owners, sys)
 	}
@@ -57,12 +55,12 @@ func (s *Schedule) barrierPlan() *scheduler.Plan {
 	jobs := [barrierJobs]scheduler.Job{{
 		Start: func() (tasks, size int) {
 			for _, r := range recorders {
-				size += len(r.replicas)
+				size += len(r.copies)
 			}
 			return min(size, 1) * len(recorders), size
 		},
 		Run: func(_ *scheduler.Worker, task int) error {
-			recorders[task].fillReplicas(w)
+			recorders[task].fillCopies(w)
 			return nil
 		},
 	}, {
@@ -89,8 +87,8 @@ func (s *Schedule) concludeBarrier() (tasks, size int) {
 	w.mu.Lock()
 	w.conclude(&s.journal)
 	w.mu.Unlock()
-	if w.notices.owed.Load() {
-		err := w.whileOpen(func() error {
+	if w.observers.callbacks.owed.Load() {
+		err := w.whileAllowed(func() error {
 			w.deliver()
 			return nil
 		})

@@ -38,7 +38,7 @@ func (sys *System) reason(earlier *System, key int) string {
 	if key%2 == 0 {
 		return fmt.Sprintf("%s %v", verb, sys.world.store.Types()[key/2].Go)
 	}
-	return fmt.Sprintf("%s the %v", verb, sys.world.allHoldings()[key/2])
+	return fmt.Sprintf("%s the %v", verb, sys.world.allParts()[key/2])
 }
 
 // Plan returns the systems and barriers as text, with the reason that each

@@ -1,11 +1,14 @@
 package shoal
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
 	"iter"
 	"reflect"
 	"slices"
 
+	"github.com/shoal-ecs/shoal/internal/links"
 	"github.com/shoal-ecs/shoal/internal/store"
 )
 
@@ -32,22 +35,66 @@ type Relation[T any] struct{ relation }
 // relation is immutable. Its links are guarded by World.mu, and in a tick only
 // change at barriers.
 type relation struct {
-	holding *holding
-	links   *links
+	part  *part
+	state *relationState
+}
+
+type relationState struct {
+	OnDeath OnDeath
+	Nodes   links.Lists
+}
+
+// relationDefinition is immutable.
+type relationDefinition struct{ onDeath OnDeath }
+
+func (d relationDefinition) NewState() *relationState { return &relationState{OnDeath: d.onDeath} }
+func (relationDefinition) Trim(s *relationState)      { s.Nodes.Trim() }
+
+func (d relationDefinition) Validate(s *relationState, alive func(Entity) bool) error {
+	if s.OnDeath != d.onDeath {
+		return errors.New("had the other OnDeath; define it as it was")
+	}
+	return wellFormed(s.Nodes.Valid(alive))
+}
+
+// relations lists the parts that are relations. It is guarded by World.mu.
+type relations struct {
+	all      []relation
+	linkKind *store.Kind // keeps the values of link commands
+}
+
+// findRelations brings the list up to date. It is ordered by name, because that
+// decides the order of cascades, and the order of registration must not. It needs w.mu.
+func (w *World) findRelations() {
+	var all []relation
+	for _, p := range w.parts.all {
+		if state, ok := reflect.TypeAssert[*relationState](p.state); ok {
+			all = append(all, relation{p, state})
+		}
+	}
+	slices.SortStableFunc(all, func(a, b relation) int { return cmp.Compare(w.typeNames.stable(a.part), w.typeNames.stable(b.part)) })
+	if !slices.Equal(all, w.relations.all) {
+		w.relations.all = all
+	}
+	if len(all) > 0 && w.relations.linkKind == nil {
+		w.relations.linkKind = w.store.ValueKind(reflect.TypeFor[link]())
+	}
 }
 
 // NewRelation returns w's relation of type T. It is refused during a tick.
 func NewRelation[T any](w *World, onDeath OnDeath) Relation[T] {
-	id := holdingID{kind: "relation", typ: reflect.TypeFor[T]()}
+	id := partID{kind: "relation", typ: reflect.TypeFor[T]()}
 	if onDeath > Cascade {
 		panic(fmt.Sprintf("shoal: the %v needs shoal.Unlink or shoal.Cascade", id))
 	}
 	w.mustBeOutsideTick()
-	h, l := hold(w, id, derived, func(l *links) { l.OnDeath = onDeath })
-	if l.OnDeath != onDeath {
+	p, state := register(w, id, savedOnly, relationDefinition{onDeath}) // the digest covers its links one by one
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.findRelations(); state.OnDeath != onDeath {
 		panic(fmt.Sprintf("shoal: the world has the %v with another OnDeath; declare it the same everywhere", id))
 	}
-	return Relation[T]{relation{h, l}}
+	return Relation[T]{relation{p, state}}
 }
 
 // A link is the value of an opLink, or with remove set of an unlink.
@@ -68,7 +115,7 @@ func (r Relation[T]) Remove(c Commands, source Entity) {
 }
 
 func (r relation) change(c Commands, source Entity, l link) {
-	w := r.holding.world
+	w := r.part.world
 	if t, ok := c.(*Task); ok {
 		t.mustServe(w)
 		t.record(w.linkCommand(t.recorder, source, l))
@@ -79,15 +126,15 @@ func (r relation) change(c Commands, source Entity, l link) {
 }
 
 func (w *World) linkCommand(r *recorder, source Entity, l link) command {
-	return command{entity: source, value: keep(r, w.linkKind, &l), action: newAction(opLink, store.Bare)}
+	return command{entity: source, value: keep(r, w.relations.linkKind, &l), action: newAction(opLink, store.Bare)}
 }
 
 // Target returns the source's target, if it has one.
 func (r Relation[T]) Target(source Entity) (Entity, bool) {
-	w := r.holding.world
+	w := r.part.world
 	w.enter()
 	defer w.mu.Unlock()
-	return r.links.target(source)
+	return r.state.Nodes.Target(source)
 }
 
 // Sources yields the entities that have this target when the loop starts, in
@@ -97,26 +144,26 @@ func (r Relation[T]) Sources(target Entity) iter.Seq[Entity] {
 }
 
 func (r relation) sources(target Entity) []Entity {
-	w := r.holding.world
+	w := r.part.world
 	w.enter()
 	defer w.mu.Unlock()
-	return slices.Collect(r.links.sources(target))
+	return slices.Collect(r.state.Nodes.Sources(target))
 }
 
 // Read declares that the system follows links. They only change at barriers, so
 // this makes no system wait.
 func (r Relation[T]) Read(sys *System) RelationReader {
 	sys.mustSetUp()
-	sys.world.mustOwn(r.holding.world, "Relation")
-	return RelationReader{r.links}
+	sys.world.mustOwn(r.part.world, "Relation")
+	return RelationReader{&r.state.Nodes}
 }
 
 // RelationReader follows links. It is an immutable value, for the body of the
 // system that asked for it.
-type RelationReader struct{ links *links }
+type RelationReader struct{ links *links.Lists }
 
 // Target is [Relation.Target].
-func (r RelationReader) Target(source Entity) (Entity, bool) { return r.links.target(source) }
+func (r RelationReader) Target(source Entity) (Entity, bool) { return r.links.Target(source) }
 
 // Sources is [Relation.Sources].
-func (r RelationReader) Sources(target Entity) iter.Seq[Entity] { return r.links.sources(target) }
+func (r RelationReader) Sources(target Entity) iter.Seq[Entity] { return r.links.Sources(target) }

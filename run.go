@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/shoal-ecs/shoal/scheduler"
 )
@@ -27,14 +28,15 @@ const (
 // A system's error or panic ends Run with an error that names the system and
 // the tick, and wraps the cause. All earlier tasks complete, so it is the first
 // failure in the fixed order. The tick does not count, and the commands since
-// the last barrier are dropped, but writes to columns stay: the world is valid
-// and can run again, though no longer reproducibly.
+// the last barrier are dropped. It leaves no trace in reductions, messages or contests,
+// but writes to columns and grids stay: the world is valid and can run again,
+// though no longer reproducibly.
 func (s *Schedule) Run(ctx context.Context, ticks int) error {
 	if ticks < Forever {
 		return fmt.Errorf("shoal: Run for %d ticks; give 0 or more, or shoal.Forever", ticks)
 	}
 	w := s.world
-	if err := w.beginRun(ctx); err != nil {
+	if err := w.beginRun(ctx, s.pool); err != nil {
 		return err
 	}
 	s.running.Store(true)
@@ -47,6 +49,7 @@ func (s *Schedule) Run(ctx context.Context, ticks int) error {
 	err := s.pool.Run(s.drive)
 	if s.stage != stageBetween {
 		err = s.abort(err)
+		s.endTick(true)
 	}
 	s.ctx = nil
 	s.running.Store(false)
@@ -66,18 +69,26 @@ func (s *Schedule) runTicks() error {
 			}
 		}
 		s.pool.Lap()
+		s.endTick(false)
 		s.stage = stageBetween
 		w.tick.Inc()
 		if s.Stopped() {
 			break
 		}
-		if left != 1 && w.waiting.Load() > 0 {
+		if left != 1 && w.turns.waiting.Load() > 0 {
 			if err := s.yieldTurn(); err != nil {
 				return err
 			}
 		}
 	}
 	return nil
+}
+
+// endTick tells the parts how the tick went.
+func (s *Schedule) endTick(failed bool) {
+	for _, f := range slices.Backward(s.onEnd) {
+		f(failed)
+	}
 }
 
 // errPastLimit stands for ErrLimit until abort has found the system to blame.
@@ -91,14 +102,17 @@ func (s *Schedule) runPhase(p *phase) error {
 	if err := s.pool.Do(p.plan); err != nil {
 		return err
 	}
+	if s.checking {
+		s.lend(nil)
+	}
 	if !s.journal.used() {
 		return nil
 	}
-	if w.limit > 0 && s.lanes.overLimit(p, len(p.jobs), 0) != nil {
+	if w.census.limit > 0 && s.lanes.overLimit(p, len(p.jobs), 0) != nil {
 		return errPastLimit
 	}
 	for _, sys := range p.systems {
-		w.admit(int(sys.resizeLane()))
+		w.census.admit(int(sys.resizeLane()))
 	}
 	s.stage = stageBarrier
 	return s.pool.Do(p.barrier)
@@ -107,6 +121,9 @@ func (s *Schedule) runPhase(p *phase) error {
 // abort drops what the failed phase recorded, and returns the error for Run.
 func (s *Schedule) abort(err error) error {
 	w, p := s.world, s.current
+	if s.checking {
+		s.lend(nil)
+	}
 	job, task := len(p.jobs), 0
 	failure, failed := errors.AsType[*scheduler.Failure](err)
 	if failed {
@@ -116,7 +133,7 @@ func (s *Schedule) abort(err error) error {
 	if s.stage == stageSystems {
 		culprit := s.lanes.overLimit(p, job, task)
 		if culprit != nil {
-			err = w.limitError()
+			err = w.census.limitError()
 		} else {
 			culprit = p.owners[job]
 		}
@@ -130,7 +147,7 @@ func (s *Schedule) abort(err error) error {
 	}
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if o := w.notices.culprit; o != nil && s.stage == stageBarrier {
+	if o := w.observers.callbacks.culprit; o != nil && s.stage == stageBarrier {
 		where = o.String()
 	} else if o != nil {
 		where = fmt.Sprintf("%v, in %s,", o, where)

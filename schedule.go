@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 	"runtime"
+	"slices"
+	"weak"
 
 	"github.com/shoal-ecs/shoal/internal/random"
 
@@ -15,13 +17,15 @@ import (
 // Schedule is a list of systems and barriers that runs on a world. One
 // goroutine at a time may use it.
 type Schedule struct {
-	world    *World
-	workers  int
-	checking bool
-	names    map[string]bool
-	phases   []*phase
-	open     bool // the last phase takes more systems
-	contests map[*holding]contestPlan
+	world      *World
+	workers    int
+	checking   bool
+	names      map[string]bool
+	phases     []*phase
+	extendable bool            // the last phase takes more systems
+	shared     map[*part][]any // see sharedOf
+	onEnd      []func(failed bool)
+	leases     []*lease // guarded by World.mu
 
 	pool    *scheduler.Pool
 	tasks   []*Task // by worker
@@ -53,7 +57,7 @@ func Workers(n int) ScheduleOption {
 
 // NewSchedule returns an empty schedule for w.
 func NewSchedule(w *World, options ...ScheduleOption) *Schedule {
-	s := &Schedule{world: w, names: map[string]bool{}, contests: map[*holding]contestPlan{}}
+	s := &Schedule{world: w, names: map[string]bool{}, shared: map[*part][]any{}}
 	for _, o := range options {
 		o.apply(s)
 	}
@@ -84,16 +88,18 @@ func (s *Schedule) Add(name string, setup func(sys *System)) {
 	setup(sys)
 	sys.finishSetup()
 	s.names[name] = true
-	for _, f := range sys.accepted {
+	for _, f := range sys.onAccept {
 		f()
 	}
+	s.onEnd = append(s.onEnd, sys.onEnd...)
 	s.world.mu.Lock()
-	sys.state = s.world.stateOf(name)
+	s.leases = append(s.leases, sys.leases...)
+	sys.state = s.world.schedules.stateOf(name)
 	s.world.mu.Unlock()
-	if !s.open || sys.exclusive {
+	if !s.extendable || sys.exclusive {
 		s.phases = append(s.phases, &phase{schedule: s})
 	}
-	s.open = !sys.exclusive
+	s.extendable = !sys.exclusive
 	s.phases[len(s.phases)-1].add(sys)
 }
 
@@ -101,12 +107,12 @@ func (s *Schedule) Add(name string, setup func(sys *System)) {
 // system starts. Every tick ends with a barrier.
 func (s *Schedule) Barrier() {
 	s.mustRest("Barrier")
-	s.open = false
+	s.extendable = false
 }
 
 // nextPhase returns the number of the phase that the next system joins.
 func (s *Schedule) nextPhase() int {
-	if s.open {
+	if s.extendable {
 		return len(s.phases) - 1
 	}
 	return len(s.phases)
@@ -127,13 +133,34 @@ type systemState struct {
 	Ran uint64
 }
 
-// stateOf needs w.mu.
-func (w *World) stateOf(name string) *systemState {
-	if w.systems == nil {
-		w.systems = map[string]*systemState{}
+// schedules is what a world knows of the schedules made for it. It is guarded by World.mu.
+type schedules struct {
+	all     []weak.Pointer[Schedule]
+	systems map[string]*systemState
+}
+
+func (w *World) addSchedule(s *Schedule) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	gone := func(p weak.Pointer[Schedule]) bool { return p.Value() == nil }
+	w.schedules.all = append(slices.DeleteFunc(w.schedules.all, gone), weak.Make(s))
+}
+
+// each yields the schedules that anyone else can still reach.
+func (all *schedules) each(yield func(*Schedule) bool) {
+	for _, p := range all.all {
+		if s := p.Value(); s != nil && !yield(s) {
+			return
+		}
 	}
-	if w.systems[name] == nil {
-		w.systems[name] = new(systemState)
+}
+
+func (all *schedules) stateOf(name string) *systemState {
+	if all.systems == nil {
+		all.systems = map[string]*systemState{}
 	}
-	return w.systems[name]
+	if all.systems[name] == nil {
+		all.systems[name] = new(systemState)
+	}
+	return all.systems[name]
 }

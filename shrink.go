@@ -3,10 +3,6 @@ package shoal
 import (
 	"fmt"
 	"maps"
-	"slices"
-	"weak"
-
-	"github.com/shoal-ecs/shoal/internal/group"
 )
 
 // Shrink gives back the memory that columns and buffers hold but do not use,
@@ -20,17 +16,13 @@ import (
 func (w *World) Shrink() error {
 	err := w.betweenTicks(func() error {
 		w.store.Shrink()
-		w.pending.trim()
+		w.deferred.journal.trim()
 		w.names = names{refit(w.names.of), refit(w.names.holder)}
-		for _, h := range w.holdings.all {
-			if state, ok := h.state.Interface().(interface{ trim() }); ok {
-				state.trim()
-			}
+		for _, p := range w.parts.all {
+			p.definition.Trim(&p.state)
 		}
-		for _, p := range w.schedules {
-			if s := p.Value(); s != nil {
-				s.trim()
-			}
+		for s := range w.schedules.each {
+			s.trim()
 		}
 		return nil
 	})
@@ -47,30 +39,6 @@ func refit[K comparable, V any](m map[K]V) map[K]V {
 	return fitted
 }
 
-func refitIndex[V any](x *group.Index[V]) {
-	x.Starts, x.Items = slices.Clone(x.Starts), slices.Clone(x.Items)
-}
-
-func (s *occupantsState) trim() { refitIndex(&s.Index) }
-
-func (s *messagesState[T]) trim() {
-	for i := range s.Bags {
-		mail := &s.Bags[i].Mail
-		mail.Boxes = slices.Clone(mail.Boxes)
-		for box := range mail.Boxes {
-			refitIndex(&mail.Boxes[box])
-		}
-	}
-}
-
-// addSchedule lets Shrink find s, for as long as anyone else can.
-func (w *World) addSchedule(s *Schedule) {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	w.schedules = slices.DeleteFunc(w.schedules, func(p weak.Pointer[Schedule]) bool { return p.Value() == nil })
-	w.schedules = append(w.schedules, weak.Make(s))
-}
-
 func (s *Schedule) trim() {
 	s.journal.trim()
 	for _, t := range s.tasks {
@@ -80,7 +48,7 @@ func (s *Schedule) trim() {
 		for _, sys := range p.systems {
 			// The chunks point at the old columns.
 			sys.epoch, sys.chunks, sys.bases, sys.lane.spawned = 0, nil, nil, nil
-			for _, trim := range sys.trims {
+			for _, trim := range sys.onShrink {
 				trim()
 			}
 		}
@@ -89,9 +57,9 @@ func (s *Schedule) trim() {
 
 func (j *journal) trim() {
 	j.queue.Trim()
-	j.notes, j.stretches = nil, nil
+	j.followUps, j.stretches = nil, nil
 	for _, r := range j.recorders {
-		r.notes, r.replicas = nil, nil
+		r.followUps, r.copies = nil, nil
 		r.turnover = turnover{} // it points into the buffer and the arena
 	}
 }

@@ -17,7 +17,7 @@ import (
 )
 
 // The format is in docs/checkpoints.md. A change to it, or to the layout of a
-// holding's state, needs a new version and a way to read the old ones.
+// part's state, needs a new version and a way to read the old ones.
 const (
 	snapshotMagic   = "\x89SHOAL\r\n"
 	snapshotVersion = 1
@@ -36,15 +36,35 @@ func NameType[T any](w *World, name string) {
 		w.typeNames = map[reflect.Type]string{}
 	}
 	w.typeNames[reflect.TypeFor[T]()] = name
-	w.sortRelations()
+	w.findRelations()
 }
 
-// typeName needs w.mu.
-func (w *World) typeName(t reflect.Type) string {
-	if name, ok := w.typeNames[t]; ok {
+// typeNames has the names that NameType has set. It is guarded by World.mu.
+type typeNames map[reflect.Type]string
+
+func (names typeNames) of(t reflect.Type) string {
+	if name, ok := names[t]; ok {
 		return name
 	}
 	return codec.TypeName(t)
+}
+
+func (names typeNames) component(t *store.Type) string { return names.of(t.Go) }
+
+// stable names a part the same in every process.
+func (names typeNames) stable(p *part) string {
+	if p.typ != nil {
+		return p.kind + " " + names.of(p.typ)
+	}
+	return p.String()
+}
+
+// saved is stable without quotes, whose escapes vary with Go's Unicode tables.
+func (names typeNames) saved(p *part) string {
+	if p.typ != nil {
+		return names.stable(p)
+	}
+	return p.kind + " " + p.name
 }
 
 // Save writes all that decides the world's future, so that after [World.Load] it
@@ -82,21 +102,11 @@ func byName[T any](things []T, name func(T) string) (map[string]T, error) {
 	return all, nil
 }
 
-func (w *World) componentName(t *store.Type) string { return w.typeName(t.Go) }
-
-// savedName is stableName without quotes, whose escapes vary with Go's Unicode tables.
-func (w *World) savedName(h *holding) string {
-	if h.typ != nil {
-		return w.stableName(h)
-	}
-	return h.kind + " " + h.name
-}
-
 func (w *World) save(out io.Writer) error {
 	// An unused type counts too, or Save would write what this model cannot load.
-	types, typesErr := byName(w.store.Types(), w.componentName)
-	holdings, holdingsErr := byName(w.holdings.all, w.savedName)
-	if err := cmp.Or(w.storable(), typesErr, holdingsErr); err != nil {
+	types, typesErr := byName(w.store.Types(), w.typeNames.component)
+	parts, partsErr := byName(w.parts.all, w.typeNames.saved)
+	if err := cmp.Or(w.storable(), typesErr, partsErr); err != nil {
 		return err
 	}
 	if _, err := out.Write(binary.LittleEndian.AppendUint32([]byte(snapshotMagic), snapshotVersion)); err != nil {
@@ -105,7 +115,7 @@ func (w *World) save(out io.Writer) error {
 	e := codec.NewEncoder(out)
 	e.Uint(w.seed)
 	e.Uint(w.Tick())
-	e.Uint(uint64(w.limit))
+	e.Uint(uint64(w.census.limit))
 	inUse := w.store.UsedTypes()
 	maps.DeleteFunc(types, func(_ string, t *store.Type) bool {
 		_, ok := inUse[t]
@@ -118,16 +128,16 @@ func (w *World) save(out io.Writer) error {
 	})
 	w.store.Encode(e, used)
 	encodeSorted(e, w.names.holder, func(holder Entity) { e.Uint(holder.Bits()) })
-	systems := maps.Clone(w.systems)
+	systems := maps.Clone(w.schedules.systems)
 	maps.DeleteFunc(systems, func(_ string, s *systemState) bool { return *s == systemState{} })
 	encodeSorted(e, systems, func(s *systemState) {
 		e.Uint(uint64(s.Lane))
 		e.Uint(s.Ran)
 	})
-	maps.DeleteFunc(holdings, func(_ string, h *holding) bool { return h.nature == fleeting })
-	encodeSorted(e, holdings, func(h *holding) {
-		e.String(h.codec().Layout())
-		e.Values(h.codec(), h.state.UnsafePointer(), 1)
+	maps.DeleteFunc(parts, func(_ string, p *part) bool { return p.keeping == temporary })
+	encodeSorted(e, parts, func(p *part) {
+		e.String(p.codec().Layout())
+		e.Values(p.codec(), p.state.UnsafePointer(), 1)
 	})
 	return e.Close()
 }
@@ -185,9 +195,9 @@ func (w *World) load(in io.Reader) error {
 	if slices.ContainsFunc(w.store.Shards(), func(sh *store.Shard) bool { return len(sh.Tables()) > 0 }) {
 		return errors.New("the world has had entities; load into a new one, and roll back with Restore")
 	}
-	types, typesErr := byName(w.store.Types(), w.componentName)
-	holdings, holdingsErr := byName(w.holdings.all, w.savedName)
-	if err := cmp.Or(typesErr, holdingsErr); err != nil {
+	types, typesErr := byName(w.store.Types(), w.typeNames.component)
+	parts, partsErr := byName(w.parts.all, w.typeNames.saved)
+	if err := cmp.Or(typesErr, partsErr); err != nil {
 		return err
 	}
 	if err := readHeader(in); err != nil {
@@ -199,7 +209,7 @@ func (w *World) load(in io.Reader) error {
 	img.entities = store.DecodeImage(d, decodeTypes(d, types))
 	img.decodeNames(d)
 	img.decodeSystems(d)
-	img.decodeHoldings(d, holdings)
+	img.decodeParts(d, parts)
 	if err := d.Close(); err != nil {
 		return err
 	}
@@ -277,17 +287,17 @@ func (img *image) decodeSystems(d *codec.Decoder) {
 	})
 }
 
-func (img *image) decodeHoldings(d *codec.Decoder, known map[string]*holding) {
+func (img *image) decodeParts(d *codec.Decoder, known map[string]*part) {
 	decodeSorted(d, func(name string) error {
-		h := known[name]
-		if h == nil {
+		p := known[name]
+		if p == nil {
 			return missing(name)
 		}
-		if err := sameLayout(d, name, h.codec()); err != nil {
+		if err := sameLayout(d, name, p.codec()); err != nil {
 			return err
 		}
-		if state := d.Array(h.codec(), 1); state != nil {
-			img.holdings = append(img.holdings, heldImage{h, reflect.NewAt(h.state.Type().Elem(), state)})
+		if state := d.Array(p.codec(), 1); state != nil {
+			img.parts = append(img.parts, partImage{p, reflect.NewAt(p.state.Type().Elem(), state)})
 		}
 		return nil
 	})

@@ -1,6 +1,14 @@
 package shoal
 
-import "time"
+import (
+	"cmp"
+	"fmt"
+	"iter"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+)
 
 // Stats is a world's state in numbers. It is a plain value.
 type Stats struct {
@@ -11,13 +19,46 @@ type Stats struct {
 	// did not, such as the second despawn of one entity. They count this world's
 	// own: a clone or a loaded world starts from zero.
 	Applied, Skipped int64
+	// Lost counts the messages that were not delivered. It too is this world's own.
+	Lost Losses
+}
+
+// counts are what a world counts beside its shards. They are guarded by World.mu.
+type counts struct{ applied, skipped int64 }
+
+// Losses counts, for each part of the kit, the messages that it could not deliver:
+// those to an entity that was not alive, and those that a reading system missed.
+// It is an immutable, comparable value, whose zero value has none.
+type Losses struct {
+	lines string // a count and a part on each, since a slice would keep Stats from being compared
+}
+
+// ByPart yields each part that has lost any, as in `messages "gifts"`, with its count. They are in order of name.
+func (l Losses) ByPart() iter.Seq2[string, int64] {
+	return func(yield func(string, int64) bool) {
+		for line := range strings.Lines(l.lines) {
+			count, name, _ := strings.Cut(strings.TrimSuffix(line, "\n"), " ")
+			if n, _ := strconv.ParseInt(count, 10, 64); !yield(name, n) {
+				return
+			}
+		}
+	}
+}
+
+func lossesOf(parts []*part) (l Losses) {
+	lossy := slices.DeleteFunc(slices.Clone(parts), func(p *part) bool { return p.lost == 0 })
+	slices.SortFunc(lossy, func(a, b *part) int { return cmp.Compare(a.String(), b.String()) })
+	for _, p := range lossy {
+		l.lines += fmt.Sprintf("%d %v\n", p.lost, p)
+	}
+	return l
 }
 
 // Stats returns the world's numbers.
 func (w *World) Stats() Stats {
 	w.enter()
 	defer w.mu.Unlock()
-	s := Stats{Applied: w.applied, Skipped: w.skipped}
+	s := Stats{Applied: w.counts.applied, Skipped: w.counts.skipped, Lost: lossesOf(w.parts.all)}
 	for _, sh := range w.store.Shards() {
 		sh.Lock()
 		s.Shards++

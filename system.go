@@ -88,7 +88,7 @@ func (sys *System) Once(body func(t *Task) error) { sys.setBody(kindOnce, body) 
 func (sys *System) Exclusive(body func(w *World) error) {
 	w := sys.world
 	sys.setBody(kindOnce, func(*Task) error {
-		return w.whileOpen(func() error { return body(w) })
+		return w.whileAllowed(func() error { return body(w) })
 	})
 	sys.exclusive = true
 }

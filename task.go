@@ -41,15 +41,6 @@ func (t *Task) Entities() []Entity {
 	return t.table.Entities[t.from:t.to:t.to]
 }
 
-// entitiesFor is Entities for a call that was given so many values, one for each.
-func (t *Task) entitiesFor(values int) []Entity {
-	entities := t.Entities()
-	if values != len(entities) {
-		t.sys.refuse("passes %d values for a chunk of %d entities; pass one for each, as a column has", values, len(entities))
-	}
-	return entities
-}
-
 // Chunks lets a [System.Once] task loop over the entities that its system's
 // [Read], [Write] and [System.Where] match. It yields the task itself, set to
 // each chunk in turn.

@@ -34,7 +34,8 @@ func (d *Divergence) Error() string {
 }
 
 // Verify runs a model on several worker counts (by default 1, 2, 3 and 8) in
-// step, and compares all that [World.Digest] covers after each tick. It returns
+// step, and after each tick compares all that [World.Digest] covers, and the parts
+// that it leaves out, such as reductions. It returns
 // a [*Divergence] for the first difference, or else the first error of a run.
 // It ends early if a system stops the runs, so ticks may be [Forever].
 //
@@ -74,38 +75,36 @@ func Verify(ctx context.Context, build func(workers int) (*Schedule, error), tic
 }
 
 func compareRuns(runs []*Schedule) error {
-	want, err := runs[0].world.Digest()
-	if err != nil {
-		return err
-	}
-	for _, s := range runs[1:] {
-		got, err := s.world.Digest()
-		if err != nil {
-			return err
+	sums := make([]uint64, len(runs))
+	for i, s := range runs {
+		if err := s.eachPiece(func(_ piece, h uint64) { sums[i] += h }); err != nil {
+			return fmt.Errorf("shoal: Verify: %w", err)
 		}
-		if got != want {
+		if sums[i] != sums[0] {
 			return locate(runs[0], s)
 		}
 	}
 	return nil
 }
 
-// locate returns the first part in which two worlds with different digests differ.
+func (s *Schedule) eachPiece(visit func(piece, uint64)) error {
+	return s.world.alone(func() error { return s.world.hashPieces(true, visit) })
+}
+
+// locate returns the first piece in which two worlds differ.
 func locate(a, b *Schedule) error {
-	balance := map[part]uint64{}
+	balance := map[piece]uint64{}
 	for _, s := range []*Schedule{a, b} {
-		err := s.world.alone(func() error {
-			return s.world.hashParts(func(p part, hash uint64) {
-				if balance[p] ^= hash; balance[p] == 0 {
-					delete(balance, p)
-				}
-			})
+		err := s.eachPiece(func(p piece, h uint64) {
+			if balance[p] ^= h; balance[p] == 0 {
+				delete(balance, p)
+			}
 		})
 		if err != nil {
 			return err
 		}
 	}
-	var first part
+	var first piece
 	for p := range balance {
 		if first.what == "" || p.compare(first) < 0 {
 			first = p
@@ -115,8 +114,8 @@ func locate(a, b *Schedule) error {
 }
 
 // compare puts entities first, by index, and an entity's existence before its values.
-func (p part) compare(q part) int {
-	rank := func(p part) string {
+func (p piece) compare(q piece) int {
+	rank := func(p piece) string {
 		if p.what == existence {
 			return ""
 		}

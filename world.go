@@ -3,16 +3,13 @@ package shoal
 import (
 	"errors"
 	"fmt"
-	"reflect"
 	"sync"
 	stdatomic "sync/atomic"
-	"weak"
 
 	"go.uber.org/atomic"
 
 	"github.com/shoal-ecs/shoal/entity"
 	"github.com/shoal-ecs/shoal/internal/store"
-	"github.com/shoal-ecs/shoal/shard"
 )
 
 // Entity is a handle to an entity: eight bytes, comparable, and good as a map
@@ -36,46 +33,29 @@ var (
 // World holds entities, their components, and the state that systems share. It
 // is safe for concurrent use, within the rules in the package documentation.
 type World struct {
-	store  *store.Store
-	seed   uint64
-	limit  int64       // 0 for none
-	report func(error) // see Strict
+	store *store.Store
+	seed  uint64
+	_     align64
+	tick  atomic.Uint64
+	mode  mode
+	turns turns
 
-	mode atomic.Int32
-	// refusing repeats mode == refused as a plain flag for Ref, whose callers
-	// already keep clear of anything that changes it.
-	refusing bool
-	_        align64
-	tick     atomic.Uint64
-	running  atomic.Bool
-	turn     chan struct{} // holds a token while a tick or a Between function runs
-	waiting  atomic.Int32  // callers of Between
+	_      [64]byte // keeps what is written often away from what is read often
+	census census
 
-	_          [64]byte // keeps what is written often away from what is read often
-	_          align64
-	population atomic.Int64 // live and pending entities; kept only under a limit
-
-	// mu guards the rest, and every change of mode. It is taken before any
-	// shard's lock, and never held while a user's callback runs.
+	// mu guards the rest, and every change of mode. It is taken before any shard's
+	// lock. It is released for observers and systems, but held while a call on the whole
+	// world, such as Save, runs the user's marshalling methods, reader or writer.
 	mu        sync.Mutex
-	locks     int
-	midTick   bool   // the refusal is lifted for an exclusive system or observers
 	epoch     uint64 // changes whenever a schedule may find other rows than before
-	pending   journal
-	free      shard.FreeSet // frozen while there are deferred spawns
-	cursor    shard.Cursor  // for spawns under a lock
-	reserved  int           // how many of those there are
-	applied   int64         // beside those that shards count
-	skipped   int64
+	deferred  deferred
+	counts    counts
 	names     names
-	notices   notices
-	holdings  holdings
-	observers []*observer
-	relations []relation
-	typeNames map[reflect.Type]string
-	linkKind  *store.Kind
-	schedules []weak.Pointer[Schedule]
-	systems   map[string]*systemState
+	parts     parts
+	observers observers
+	relations relations
+	typeNames typeNames
+	schedules schedules
 }
 
 // align64 aligns the next field. go.uber.org/atomic's 64-bit types do not align
@@ -98,7 +78,7 @@ func Limit(entities int) WorldOption {
 	if entities < 1 {
 		panic(fmt.Sprintf("shoal: Limit(%d); give at least 1, or leave the option out", entities))
 	}
-	return WorldOption{func(w *World) { w.limit = int64(entities) }}
+	return WorldOption{func(w *World) { w.census.limit = int64(entities) }}
 }
 
 // Strict has the world call report for each change that does nothing: one to a
@@ -106,13 +86,13 @@ func Limit(entities int) WorldOption {
 // calls come in the fixed order, after the changes apply. A panic in report
 // ends a [Schedule.Run].
 func Strict(report func(error)) WorldOption {
-	return WorldOption{func(w *World) { w.report = report }}
+	return WorldOption{func(w *World) { w.observers.strict = report }}
 }
 
 // NewWorld returns an empty world.
 func NewWorld(options ...WorldOption) *World {
-	w := &World{store: store.New(), turn: make(chan struct{}, 1)}
-	w.pending.grow(1)
+	w := &World{store: store.New(), turns: turns{token: make(chan struct{}, 1)}}
+	w.deferred.journal.grow(1)
 	for _, o := range options {
 		o.apply(w)
 	}
@@ -133,14 +113,21 @@ func (w *World) Len() int { return w.store.Len() }
 // Tick returns the number of ticks completed. It is safe from any goroutine at any time.
 func (w *World) Tick() uint64 { return w.tick.Load() }
 
+// A census counts entities against the limit. It is safe for concurrent use.
+type census struct {
+	_          align64
+	population atomic.Int64 // live and pending entities; kept only under a limit
+	limit      int64        // 0 for none; only Load and Restore change it
+}
+
 // admit counts n more entities against the limit, and reports whether they fit.
-func (w *World) admit(n int) bool {
-	for w.limit > 0 {
-		now := w.population.Load()
-		if int64(n) > w.limit-now {
+func (c *census) admit(n int) bool {
+	for c.limit > 0 {
+		now := c.population.Load()
+		if int64(n) > c.limit-now {
 			return false
 		}
-		if w.population.CompareAndSwap(now, now+int64(n)) {
+		if c.population.CompareAndSwap(now, now+int64(n)) {
 			break
 		}
 	}
@@ -148,17 +135,17 @@ func (w *World) admit(n int) bool {
 }
 
 // dismiss takes n entities off the count against the limit.
-func (w *World) dismiss(n int) {
-	if w.limit > 0 {
-		w.population.Sub(int64(n))
+func (c *census) dismiss(n int) {
+	if c.limit > 0 {
+		c.population.Sub(int64(n))
 	}
 }
 
-func (w *World) limitError() error {
-	if w.limit == 0 {
+func (c *census) limitError() error {
+	if c.limit == 0 {
 		return fmt.Errorf("%w: every index is in use", ErrLimit)
 	}
-	return fmt.Errorf("%w: the world may hold %d; spawn fewer, or raise shoal.Limit", ErrLimit, w.limit)
+	return fmt.Errorf("%w: the world may hold %d; spawn fewer, or raise shoal.Limit", ErrLimit, c.limit)
 }
 
 // mustOwn panics unless something was made for this world.

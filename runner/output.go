@@ -22,6 +22,7 @@ type result struct {
 	Seconds  float64           `json:"seconds"`
 	Digest   string            `json:"digest"`
 	Metrics  map[string]metric `json:"metrics"`
+	Lost     map[string]int64  `json:"lost,omitempty"`
 	Stats    *stats            `json:"stats,omitempty"`
 }
 
@@ -59,6 +60,9 @@ func (r result) summary() string {
 	}
 	text := fmt.Sprintf("%s, seed %d: %s in %.3f s on %s\n%s",
 		r.Model, r.Seed, length, r.Seconds, plural(r.Workers, "worker"), table("  ", rows))
+	for _, part := range slices.Sorted(maps.Keys(r.Lost)) {
+		text += fmt.Sprintf("The %s lost %d: the addressee was not alive, or a reading system did not run.\n", part, r.Lost[part])
+	}
 	if r.Stats != nil {
 		text += r.Stats.summary(r.Ticks - r.Resumed)
 	}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"reflect"
 	"runtime"
 	"time"
@@ -85,6 +86,7 @@ func (s *simulation) result(withStats bool) (result, error) {
 		Model: s.name, Seed: s.seed, Ticks: s.world.Tick(), Resumed: s.first, Workers: s.workers, Entities: s.world.Len(),
 		Seconds: s.elapsed.Seconds(), Digest: fmt.Sprintf("%016x", digest), Metrics: map[string]metric{},
 	}
+	r.Lost = maps.Collect(s.world.Stats().Lost.ByPart())
 	for name, v := range s.measure() {
 		r.Metrics[name] = metric(v)
 	}

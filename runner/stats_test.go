@@ -63,3 +63,18 @@ func TestPlan(t *testing.T) {
 	assert.Regexp(t, `(?s)^digraph .*label="x`, call(t.Context(), "plan toy -dot -set label=x", m).stdout)
 	assert.Equal(t, 2, call(t.Context(), "plan -ticks 1", m).code)
 }
+
+func TestLostMessagesAreReported(t *testing.T) {
+	m := bare(struct{}{})
+	m.Define = func(w *shoal.World, s *shoal.Schedule, _ struct{}) {
+		s.Add("send", func(sys *shoal.System) {
+			post := shoal.NewMessages[int](w, "post").Write(sys)
+			sys.Once(func(t *shoal.Task) error {
+				post.Broadcast(t, 1)
+				return nil
+			})
+		})
+	}
+	assert.Contains(t, call(t.Context(), "run -ticks 4", m).stdout, `The messages "post" lost 3: `)
+	assert.Contains(t, call(t.Context(), "run -ticks 4 -json", m).stdout, `"lost":{"messages \"post\"":3}`)
+}

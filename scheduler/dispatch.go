@@ -15,8 +15,8 @@ const (
 
 // The methods in this file need p.mu.
 
-// open makes the jobs from first on available to workers.
-func (p *Pool) open(plan *Plan, first int, firstStarted bool) {
+// publish makes the jobs from first on available to workers.
+func (p *Pool) publish(plan *Plan, first int, firstStarted bool) {
 	p.plan, p.frontier = plan, first
 	p.ready = append(p.ready[:0], make([]uint64, len(plan.nodes)/64+1)...)
 	for i := first; i < len(plan.nodes); i++ {

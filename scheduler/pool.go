@@ -2,11 +2,14 @@ package scheduler
 
 import (
 	"runtime"
+	"slices"
 	"sync"
 	"time"
 
 	"go.uber.org/atomic"
 	"golang.org/x/sync/errgroup"
+
+	"github.com/shoal-ecs/shoal/internal/goroutine"
 )
 
 // dispatchCost is about what it costs to pass one job between workers.
@@ -76,8 +79,17 @@ func (p *Pool) Run(drive func() error) error {
 func (p *Pool) runDriver() {
 	defer p.driving.Done()
 	defer unlabel()
+	p.workers[0].runner.Take()
+	defer p.workers[0].runner.Leave()
 	p.result = p.drive()
 	p.returned = true
+}
+
+// HasCaller reports whether the caller is one of the pool's goroutines, and so must
+// not wait for it. It is safe from any goroutine at any time, and takes microseconds.
+func (p *Pool) HasCaller() bool {
+	id := goroutine.Current()
+	return slices.ContainsFunc(p.workers, func(w *Worker) bool { return w.runner.Is(id) })
 }
 
 func (p *Pool) stopHelpers() {
@@ -148,7 +160,7 @@ func (p *Pool) share(plan *Plan, first int, firstStarted bool) {
 	if p.cores == 0 {
 		p.cores = min(runtime.GOMAXPROCS(0), len(p.workers))
 	}
-	p.open(plan, first, firstStarted)
+	p.publish(plan, first, firstStarted)
 	p.mu.Unlock()
 	p.workers[0].work()
 }

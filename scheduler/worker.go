@@ -6,6 +6,8 @@ import (
 	"runtime/trace"
 	"sync"
 	"time"
+
+	"github.com/shoal-ecs/shoal/internal/goroutine"
 )
 
 // starting stands for a job's Start where a task number is expected.
@@ -28,6 +30,8 @@ type Worker struct {
 	// Written by the worker itself; under the pool's mutex if a plan is shared.
 	batch
 	holding bool
+
+	runner goroutine.Holder
 
 	// Guarded by the pool's mutex.
 	asleep bool
@@ -55,6 +59,8 @@ func unlabel() { pprof.SetGoroutineLabels(context.Background()) }
 
 func (w *Worker) help() error {
 	defer unlabel()
+	w.runner.Take()
+	defer w.runner.Leave()
 	w.pool.mu.Lock()
 	w.pool.waking--
 	w.pool.mu.Unlock()

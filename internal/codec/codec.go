@@ -9,6 +9,8 @@ package codec
 import (
 	"reflect"
 	"sync"
+
+	"github.com/shoal-ecs/shoal/internal/hash"
 )
 
 // A Codec walks values of one type. Its behaviour is fixed by Compile, and it is
@@ -29,7 +31,7 @@ type Codec struct {
 // Compile returns the Codec for t. It accepts every type, recursive ones too;
 // a walk that cannot handle the type says so when it is called.
 func Compile(t reflect.Type) *Codec {
-	c := &Codec{root: buildTree(t), nameHash: HashString(0, TypeName(t))}
+	c := &Codec{root: buildTree(t), nameHash: hash.String(0, TypeName(t))}
 	c.opaque, c.opaqueAt = c.root.find(map[*node]bool{}, kindOpaque)
 	c.unstorable = c.checkStorable()
 	return c

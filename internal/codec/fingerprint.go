@@ -4,6 +4,8 @@ import (
 	"reflect"
 	"time"
 	"unsafe"
+
+	"github.com/shoal-ecs/shoal/internal/hash"
 )
 
 // Fingerprint returns a hash of the n consecutive values at p and all that they
@@ -46,7 +48,7 @@ func (f *fingerprinter) visit(r ref) uint64 {
 	f.seen[id] = struct{}{}
 
 	// The address is stable: whatever a walk reaches has escaped to the heap.
-	seed := Mix(uint64(uintptr(id.addr)))
+	seed := hash.Mix(uint64(uintptr(id.addr)))
 	s := f.codec.follow(r)
 	if r.kind != kindMap {
 		return f.scan(seed, s)
@@ -60,23 +62,23 @@ func (f *fingerprinter) visit(r ref) uint64 {
 
 // scan hashes the span's own bytes and queues its refs.
 func (f *fingerprinter) scan(seed uint64, s span) uint64 {
-	d := digest{seed: seed}
+	d := hash.Digest{Seed: seed}
 	f.write(&d, s)
-	return d.sum()
+	return d.Sum()
 }
 
 // write gives d the span's memory. It recurses only as deep as the type nests.
 // Casts and offsets come from the node, which matches the memory.
-func (f *fingerprinter) write(d *digest, s span) {
+func (f *fingerprinter) write(d *hash.Digest, s span) {
 	n := s.elem
 	if n.plain {
-		d.write(s.bytes())
+		d.Write(s.bytes())
 		return
 	}
 	switch n.kind {
 	case kindString:
 		for i := range s.count {
-			d.writeSized(stringBytes(*(*string)(s.index(i))))
+			d.WriteSized(stringBytes(*(*string)(s.index(i))))
 		}
 	case kindArray:
 		f.write(d, span{n.elem, s.base, s.count * n.len})
@@ -87,7 +89,7 @@ func (f *fingerprinter) write(d *digest, s span) {
 			}
 		}
 	case kindPointer, kindSlice, kindMap, kindInterface:
-		d.write(s.bytes())
+		d.Write(s.bytes())
 		// Package time fills in the local zone when it is first needed, so
 		// merely printing a time.Time would look like a write.
 		if n.typ == reflect.TypeFor[*time.Location]() {
@@ -99,6 +101,6 @@ func (f *fingerprinter) write(d *digest, s span) {
 			}
 		}
 	default:
-		d.write(s.bytes())
+		d.Write(s.bytes())
 	}
 }

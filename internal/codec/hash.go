@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"strings"
 	"unsafe"
+
+	"github.com/shoal-ecs/shoal/internal/hash"
 )
 
 // Flat data of fewer bytes than this is cheaper to hash again than to remember.
@@ -25,7 +27,7 @@ const memoThreshold = 512
 func (c *Codec) Hash(seed uint64, p unsafe.Pointer) (uint64, error) {
 	root := span{c.root, p, 1}
 	if c.root.plain {
-		return hashBytes(seed, root.bytes()), nil
+		return hash.Bytes(seed, root.bytes()), nil
 	}
 	if c.opaque != nil {
 		return 0, c.errorAt(c.opaqueAt, unhashable(c.opaque))
@@ -136,11 +138,12 @@ func (h *hasher) leave() {
 
 // fold adds the sum of one of its refs to the top frame.
 func (h *hasher) fold(sum uint64) {
+	const multiplier = 0x9e3779b185ebca87
 	top := &h.stack[len(h.stack)-1]
 	if top.via.node != nil && top.via.kind == kindMap {
-		top.sum += Mix(sum)
+		top.sum += hash.Mix(sum)
 	} else {
-		top.sum = Mix(top.sum*prime1 + sum)
+		top.sum = hash.Mix(top.sum*multiplier + sum)
 	}
 }
 
@@ -154,16 +157,16 @@ func (h *hasher) remember(id identity, m memo) {
 // scan hashes the span's own bytes and queues its refs.
 func (h *hasher) scan(s span) (uint64, *fault) {
 	if s.elem.plain {
-		return hashBytes(h.seed, s.bytes()), nil
+		return hash.Bytes(h.seed, s.bytes()), nil
 	}
-	d := digest{seed: h.seed}
+	d := hash.Digest{Seed: h.seed}
 	bad := h.writeSpan(&d, s)
-	return d.sum(), bad
+	return d.Sum(), bad
 }
 
-func (h *hasher) writeSpan(d *digest, s span) *fault {
+func (h *hasher) writeSpan(d *hash.Digest, s span) *fault {
 	if s.elem.plain {
-		d.write(s.bytes())
+		d.Write(s.bytes())
 		return nil
 	}
 	for i := range s.count {
@@ -176,28 +179,28 @@ func (h *hasher) writeSpan(d *digest, s span) *fault {
 
 // write gives d the portable form of one value. It recurses only as deep as the
 // type nests. Casts and offsets come from the node, which matches the memory.
-func (h *hasher) write(d *digest, r ref) *fault {
+func (h *hasher) write(d *hash.Digest, r ref) *fault {
 	switch {
 	case r.plain:
-		d.write(span{r.node, r.at, 1}.bytes())
+		d.Write(span{r.node, r.at, 1}.bytes())
 		return nil
 	case r.marshals:
 		b, err := r.value().Addr().Interface().(encoding.BinaryMarshaler).MarshalBinary()
 		if err != nil {
 			return &fault{ref: r, problem: fmt.Errorf("failed to marshal: %w", err)}
 		}
-		d.writeSized(b)
+		d.WriteSized(b)
 		return nil
 	}
 	switch r.kind {
 	case kindScalar:
-		d.writeUint(scalarBits(r), r.size)
+		d.WriteUint(scalarBits(r), r.size)
 	case kindInt:
-		d.writeWord(uint64(*(*int)(r.at)))
+		d.WriteWord(uint64(*(*int)(r.at)))
 	case kindUint:
-		d.writeWord(uint64(*(*uint)(r.at)))
+		d.WriteWord(uint64(*(*uint)(r.at)))
 	case kindString:
-		d.writeSized(stringBytes(*(*string)(r.at)))
+		d.WriteSized(stringBytes(*(*string)(r.at)))
 	case kindArray:
 		return h.writeSpan(d, span{r.elem, r.at, r.len})
 	case kindStruct:
@@ -214,9 +217,9 @@ func (h *hasher) write(d *digest, r ref) *fault {
 
 // writeRef gives d the shape of a pointer, slice, map or interface, and sees to
 // it that the contents follow.
-func (h *hasher) writeRef(d *digest, r ref) *fault {
+func (h *hasher) writeRef(d *hash.Digest, r ref) *fault {
 	if r.isNil() {
-		d.writeWord(0)
+		d.WriteWord(0)
 		return nil
 	}
 	switch r.kind {
@@ -225,15 +228,15 @@ func (h *hasher) writeRef(d *digest, r ref) *fault {
 		if held.opaque != nil {
 			return &fault{r, held.opaqueAt, unhashable(held.opaque)}
 		}
-		d.writeWord(1)
-		d.writeWord(held.nameHash)
+		d.WriteWord(1)
+		d.WriteWord(held.nameHash)
 	case kindMap:
-		d.writeWord(uint64(r.value().Len()) + 1)
+		d.WriteWord(uint64(r.value().Len()) + 1)
 	default:
 		s := h.codec.follow(r)
-		d.writeWord(uint64(s.count) + 1)
+		d.WriteWord(uint64(s.count) + 1)
 		if s.elem.flat {
-			d.writeWord(h.flatSum(r, s))
+			d.WriteWord(h.flatSum(r, s))
 			return nil
 		}
 	}

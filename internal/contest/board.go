@@ -6,7 +6,7 @@ import (
 	"go.uber.org/atomic"
 
 	"github.com/shoal-ecs/shoal/entity"
-	"github.com/shoal-ecs/shoal/internal/inline"
+	"github.com/shoal-ecs/shoal/internal/buffer"
 	"github.com/shoal-ecs/shoal/shard"
 )
 
@@ -33,8 +33,8 @@ type prize struct{ generation, low, high uint32 }
 // A pen is a worker's next line, which is on a page of its own unless it starts one.
 type pen uint32
 
-// open makes all the entities of a world of this size absent.
-func (b *Board) open(workers, shards, entities int) {
+// reset makes all the entities of a world of this size absent.
+func (b *Board) reset(workers, shards, entities int) {
 	if b.losing += 2; b.losing == 0 {
 		clear(b.standings)
 		b.losing = 2
@@ -47,7 +47,7 @@ func (b *Board) open(workers, shards, entities int) {
 	for len(b.lines) < shards {
 		b.lines = append(b.lines, new([shard.Size]uint32))
 	}
-	b.cold, b.pages = false, lengthen(b.pages, entities/pageLines+workers)
+	b.cold, b.pages = false, buffer.Extend(b.pages, entities/pageLines+workers)
 	b.taken.Store(0)
 }
 
@@ -120,15 +120,14 @@ type Prize struct {
 
 // Prize returns what e has won. Any handle will do.
 func (b *Board) Prize(e entity.ID) Prize {
-	return inline.Call(func() Prize {
-		if i := uint(e.Index()); i < uint(len(b.standings)) && b.standings[i] > b.losing {
-			line := b.lines[i/shard.Size][i%shard.Size]
-			if p := &b.pages[line/pageLines][line%pageLines]; p.generation == e.Generation() {
-				return Prize{uint64(p.high)<<32 | uint64(p.low), true}
-			}
+	if b.Winning(e) {
+		i := e.Index()
+		line := b.lines[i/shard.Size][i%shard.Size]
+		if p := &b.pages[line/pageLines][line%pageLines]; p.generation == e.Generation() {
+			return Prize{uint64(p.high)<<32 | uint64(p.low), true}
 		}
-		return Prize{}
-	})
+	}
+	return Prize{}
 }
 
 // WarmUp loads the prizes of a chunk's entities, which are of one shard. In these

@@ -2,7 +2,6 @@ package contest
 
 import (
 	"github.com/shoal-ecs/shoal/entity"
-	"github.com/shoal-ecs/shoal/scheduler"
 )
 
 // Again is what a loser asks for next, if anything. The salt is the round's.
@@ -10,8 +9,8 @@ type Again[K comparable] func(e entity.ID, lost K, salt uint64) (K, bool)
 
 // SettleClaims gives each key of a bucket to one of those who ask for it, unless
 // an earlier round has. If again is not nil, it enters losers for the next round.
-func (c *Contest[K]) SettleClaims(w *scheduler.Worker, bucket int, again Again[K]) {
-	s, entries := c.gather(w.Index(), bucket)
+func (c *Contest[K]) SettleClaims(worker, bucket int, again Again[K]) {
+	s, entries := c.gather(worker, bucket)
 	if entries == 0 {
 		return
 	}
@@ -22,7 +21,7 @@ func (c *Contest[K]) SettleClaims(w *scheduler.Worker, bucket int, again Again[K
 	}
 	for _, claim := range losers {
 		if key, ok := again(claim.entity, c.key(claim.key), c.salt); ok {
-			c.Trays[w.Index()][Claiming].Add(claim.entity, key)
+			c.Trays[worker][Claiming].Add(claim.entity, key)
 		}
 	}
 }

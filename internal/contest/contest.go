@@ -8,12 +8,13 @@ import (
 
 	"github.com/shoal-ecs/shoal/commands"
 	"github.com/shoal-ecs/shoal/entity"
-	"github.com/shoal-ecs/shoal/internal/codec"
+	"github.com/shoal-ecs/shoal/internal/buffer"
+	"github.com/shoal-ecs/shoal/internal/hash"
 )
 
-// Contest is one tick's entries and their outcomes. Its zero value is ready for Open.
+// Contest is one tick's entries and their outcomes. Its zero value is ready for Begin.
 //
-// One goroutine calls Open; workers put entities on the board and post them; one
+// One goroutine calls Begin; workers put entities on the board and post them; one
 // calls Seal; workers settle the buckets; and anyone reads the board. Retries repeat
 // the two steps before the last. The caller keeps these stages apart.
 type Contest[K comparable] struct {
@@ -65,8 +66,8 @@ type scratch struct {
 	_       [64]byte // keeps workers off each other's cache lines
 }
 
-// Open empties the contest, and readies it for a world of this size. The salt decides all lots.
-func (c *Contest[K]) Open(workers, shards, entities int, salt uint64) {
+// Begin empties the contest, and readies it for a world of this size. The salt decides all lots.
+func (c *Contest[K]) Begin(workers, shards, entities int, salt uint64) {
 	if c.scratch == nil {
 		c.packer, c.seed = newPacker[K](), maphash.MakeSeed()
 	}
@@ -79,21 +80,16 @@ func (c *Contest[K]) Open(workers, shards, entities int, salt uint64) {
 			c.Trays[worker][role].empty() // of what a failed tick left
 		}
 	}
-	c.Board.open(len(c.scratch), shards, entities)
+	c.reset(len(c.scratch), shards, entities)
 	c.salt, c.retrying = salt, false
 	c.fill(0)
 	// Few enough that posting stays in the cache, and enough to share between workers.
 	buckets := min(1+entities/8192, 256)
-	c.held, c.wideKeys = lengthen(c.held, buckets), lengthen(c.wideKeys, buckets)
+	c.held, c.wideKeys = buffer.Extend(c.held, buckets), buffer.Extend(c.wideKeys, buckets)
 	for i := range buckets {
 		c.held[i].entries = c.held[i].entries[:0]
 		c.wideKeys[i].reset()
 	}
-}
-
-// lengthen returns s with length n, and keeps the elements that it had there before.
-func lengthen[T any](s []T, n int) []T {
-	return append(s[:cap(s)], make([]T, max(n-cap(s), 0))...)[:n]
 }
 
 // fill empties one of the two sets of queues, and has it take the entries.
@@ -115,7 +111,7 @@ func (c *Contest[K]) Seal() (buckets, entries int) {
 	_, packed := c.packed[c.filling].Lists()
 	_, wide := c.wide[c.filling].Lists()
 	c.fill(1 - c.filling)
-	c.salt, c.retrying = codec.Mix(c.salt), true
+	c.salt, c.retrying = hash.Mix(c.salt), true
 	c.cold = c.cold || packed+wide > max(len(c.standings)/32, 1<<15)
 	if packed+wide == 0 {
 		return 0, 0
@@ -143,4 +139,4 @@ func (c *Contest[K]) gather(worker, bucket int) (s *scratch, entries int) {
 const golden = 0x9e3779b97f4a7c15
 
 // lot returns e's place in the round's draw. No two entities have the same.
-func (c *core) lot(e entity.ID) uint64 { return codec.Mix(c.salt ^ uint64(e.Index())*golden) }
+func (c *core) lot(e entity.ID) uint64 { return hash.Mix(c.salt ^ uint64(e.Index())*golden) }

@@ -23,7 +23,7 @@ func play[K comparable](t *testing.T, c *contest.Contest[K], workers int, keys [
 	rounds int, settle func(w *scheduler.Worker, bucket, round int)) {
 	t.Helper()
 	const perTask = 300
-	c.Open(workers, len(keys)/shard.Size+1, 4*len(keys), 7)
+	c.Begin(workers, len(keys)/shard.Size+1, 4*len(keys), 7)
 	jobs := []scheduler.Job{{
 		Writes: []int{0},
 		Start:  func() (tasks, size int) { return len(keys)/perTask + 1, len(keys) },
@@ -55,7 +55,7 @@ func outcomes[K comparable](t *testing.T, workers int, numbers []int, keyOf func
 	var c contest.Contest[K]
 	play(t, &c, workers, keys, func(int) contest.Role { return contest.Claiming }, 2, func(w *scheduler.Worker, bucket, round int) {
 		again := []contest.Again[K]{func(_ entity.ID, lost K, _ uint64) (K, bool) { return keyOf(numberOf[lost] + 1), true }, nil}
-		c.SettleClaims(w, bucket, again[round])
+		c.SettleClaims(w.Index(), bucket, again[round])
 	})
 	for i := range keys {
 		all = append(all, -1)
@@ -64,7 +64,7 @@ func outcomes[K comparable](t *testing.T, workers int, numbers []int, keyOf func
 		}
 	}
 	play(t, &c, workers, keys, func(i int) contest.Role { return contest.Offering + contest.Role(i%2) }, 1,
-		func(w *scheduler.Worker, bucket, _ int) { c.SettlePairs(w, bucket) })
+		func(w *scheduler.Worker, bucket, _ int) { c.SettlePairs(w.Index(), bucket) })
 	for i := range keys {
 		all = append(all, int(uint32(c.Prize(handle(i)).Bits)))
 	}
@@ -128,7 +128,7 @@ func requireRules(t *testing.T, numbers []int, sides [][2]int, won, partners []i
 func TestNoStandingOutlastsItsContest(t *testing.T) {
 	var c contest.Contest[int]
 	for round := range 600 { // the standings' numbers come round again
-		c.Open(1, 1, 1, 0)
+		c.Begin(1, 1, 1, 0)
 		for i := range round {
 			require.False(t, c.Winning(handle(i)), "entity %d in round %d", i, round)
 		}

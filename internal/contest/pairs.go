@@ -6,8 +6,7 @@ import (
 	"slices"
 
 	"github.com/shoal-ecs/shoal/entity"
-	"github.com/shoal-ecs/shoal/internal/group"
-	"github.com/shoal-ecs/shoal/scheduler"
+	"github.com/shoal-ecs/shoal/internal/buffer"
 )
 
 // offered marks the entity of an offer's entry. No live entity's handle has this bit.
@@ -23,8 +22,8 @@ type draw struct {
 }
 
 // SettlePairs makes as many pairs as it can under each key of a bucket.
-func (c *Contest[K]) SettlePairs(w *scheduler.Worker, bucket int) {
-	c.settlePairs(c.gather(w.Index(), bucket))
+func (c *Contest[K]) SettlePairs(worker, bucket int) {
+	c.settlePairs(c.gather(worker, bucket))
 }
 
 func (c *core) settlePairs(s *scratch, n int) {
@@ -34,7 +33,7 @@ func (c *core) settlePairs(s *scratch, n int) {
 	t.reserve(len(entries))
 	t.entries = entries
 	// Chain the entries of each key, from the latest.
-	earlier := group.Resize(s.earlier, len(entries))
+	earlier := buffer.Resize(s.earlier, len(entries))
 	s.earlier = earlier
 	for i := range entries {
 		slot := t.find(entries[i].key)
@@ -65,7 +64,7 @@ func appendPair(pairs []entry, a, b entity.ID) []entry {
 // sift returns the gathered entries whose key may have both sides, which as a rule few have.
 func (s *scratch) sift(n int) []entry {
 	size := bits.Len(uint(n)) + 2
-	sides, shift := group.Resize(s.sides, 1<<size), uint(64-size)
+	sides, shift := buffer.Resize(s.sides, 1<<size), uint(64-size)
 	s.sides = sides
 	clear(sides)
 	for _, run := range s.runs {

@@ -97,9 +97,9 @@ func (c *core) postPacked(worker int, role Role, side uint64, batch []entry, ent
 		batch[i].entity = entity.FromBits(e.Bits() | side)
 	}
 	c.presumeWon(worker, role, batch)
-	buffer, buckets := c.packed[c.filling].Buffer(worker), len(c.held)
+	queue, buckets := c.packed[c.filling].Buffer(worker), len(c.held)
 	if buckets == 1 {
-		buffer.PushAll(0, 0, batch)
+		queue.PushAll(0, 0, batch)
 		return
 	}
 	var to [batchSize]uint8
@@ -107,7 +107,7 @@ func (c *core) postPacked(worker int, role Role, side uint64, batch []entry, ent
 		to[i] = uint8(bucketOf(uint64(batch[i].key)*golden, buckets))
 	}
 	for i := range batch {
-		buffer.Push(int(to[i]), 0, batch[i])
+		queue.Push(int(to[i]), 0, batch[i])
 	}
 }
 

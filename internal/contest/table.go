@@ -3,7 +3,7 @@ package contest
 import (
 	"math/bits"
 
-	"github.com/shoal-ecs/shoal/internal/group"
+	"github.com/shoal-ecs/shoal/internal/buffer"
 )
 
 // A table finds entries by key, through open addressing. It belongs to one goroutine at a time.
@@ -23,7 +23,7 @@ func (t *table) reserve(more int) {
 	if len(t.entries) > 0 && 1<<size <= len(t.slots) {
 		return
 	}
-	t.slots, t.shift = group.Resize(t.slots, 1<<size), uint(64-size)
+	t.slots, t.shift = buffer.Resize(t.slots, 1<<size), uint(64-size)
 	clear(t.slots)
 	for i := range t.entries {
 		*t.find(t.entries[i].key) = uint32(i + 1)

@@ -6,7 +6,8 @@ import (
 	"slices"
 
 	"github.com/shoal-ecs/shoal/entity"
-	"github.com/shoal-ecs/shoal/scheduler"
+	"github.com/shoal-ecs/shoal/internal/buffer"
+	"github.com/shoal-ecs/shoal/shard"
 )
 
 // A Fold makes one value of many. It is immutable.
@@ -78,8 +79,8 @@ func (f *Folded[T]) box(number int) *Table[T] {
 
 // Serves reports whether a slot is free or e's own. Which of the two is a matter
 // of chance, so they share one branch.
-func (l *Letter[T]) Serves(e entity.ID) bool {
-	holder := l.To.Bits()
+func (d *Letter[T]) Serves(e entity.ID) bool {
+	holder := d.To.Bits()
 	return min(holder, holder^e.Bits()) == 0
 }
 
@@ -122,7 +123,7 @@ func (Fold[T]) Seal(p *Post[T], into *Folded[T]) (tasks, letters int) {
 }
 
 func emptyTables[T any](old []Table[T], n int) []Table[T] {
-	tables := reuse(emptied(old), n)
+	tables := buffer.Extend(emptied(old), n)
 	for i, t := range tables {
 		tables[i] = Table[T]{emptied(t.Slots), emptied(t.Rest)}
 	}
@@ -130,17 +131,17 @@ func emptyTables[T any](old []Table[T], n int) []Table[T] {
 }
 
 // Fill folds the letters of one box, each addressee's in the fixed order.
-func (f Fold[T]) Fill(p *Post[T], w *scheduler.Worker, task int, into *Folded[T]) {
+func (f Fold[T]) Fill(p *Post[T], worker, task int, into *Folded[T]) {
 	number, q, bucket := p.box(task)
 	box, slots := into.box(number), 1
 	if number > 0 {
 		slots <<= min(uint(bits.Len(uint(q.count(bucket)-1)))+1, shardBits) // at least two for each letter
 	}
-	box.Slots = Resize(box.Slots, slots)
+	box.Slots = buffer.Resize(box.Slots, slots)
 	for i := range box.Slots {
 		box.Slots[i] = Letter[T]{Value: f.Identity}
 	}
-	for _, letters := range q.read(w, bucket) {
+	for _, letters := range q.read(worker, bucket) {
 		box.add(letters, f.Combine, number == 0)
 	}
 	slices.SortStableFunc(box.Rest, func(a, b Letter[T]) int { return cmp.Compare(a.To.Bits(), b.To.Bits()) })
@@ -170,3 +171,15 @@ func (t *Table[T]) add(letters []Letter[T], combine func(a, b T) T, toAll bool) 
 		}
 	}
 }
+
+// Shards returns the number of shards that it may have letters to.
+func (f *Folded[T]) Shards() int { return max(len(f.Boxes)-1, 0) }
+
+// Undeliverable counts the addressees in one shard that are not alive.
+func (f *Folded[T]) Undeliverable(number int, slots []*shard.Shard) int {
+	box := &f.Boxes[1+number]
+	return undeliverable(box.Slots, number, slots, true) + undeliverable(box.Rest, number, slots, false)
+}
+
+// Valid reports true: no contents can make a look-up go wrong.
+func (*Folded[T]) Valid() bool { return true }

@@ -2,14 +2,7 @@
 // buckets of keys, and the buckets are then worked through in parallel.
 package group
 
-// Resize returns s with length n and any contents. It grows with room to
-// spare, so that a length that wavers stops allocating.
-func Resize[T any](s []T, n int) []T {
-	if n > cap(s) {
-		return make([]T, n, n+n/4)
-	}
-	return s[:n]
-}
+import "slices"
 
 // Index holds items by key, for keys from 0 up. It is plain data, safe for
 // concurrent reading.
@@ -28,3 +21,6 @@ func (x *Index[V]) Range(from, to int) []V {
 	end := x.Starts[to]
 	return x.Items[x.Starts[from]:end:end]
 }
+
+// Trim gives back the memory that x does not use.
+func (x *Index[V]) Trim() { x.Starts, x.Items = slices.Clone(x.Starts), slices.Clone(x.Items) }

@@ -55,10 +55,10 @@ func TestSorterKeepsTheFixedOrderWithinAKey(t *testing.T) {
 		s.Begin(size.workers, size.keys, size.items)
 		inStages(t, size.workers, size.items,
 			func(w *scheduler.Worker, i int) { s.Put(w, keys[i], i) },
-			func() (int, int) { return s.SealFor(&index) },
+			func() (int, int) { return s.SealFor(&index, nil) },
 			func(w *scheduler.Worker, bucket int) {
-				s.Fill(w, bucket, &index)
-				s.Scatter(w, bucket, last)
+				s.Fill(w.Index(), bucket, &index, nil)
+				s.Scatter(w.Index(), bucket, last)
 			})
 		assert.Equal(t, wantLast, last)
 		for key := range want {

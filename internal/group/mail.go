@@ -2,10 +2,11 @@ package group
 
 import (
 	"math/bits"
+	"slices"
 
 	"github.com/shoal-ecs/shoal/entity"
+	"github.com/shoal-ecs/shoal/internal/buffer"
 	"github.com/shoal-ecs/shoal/internal/inline"
-	"github.com/shoal-ecs/shoal/scheduler"
 	"github.com/shoal-ecs/shoal/shard"
 )
 
@@ -42,7 +43,7 @@ func (m *Mail[T]) Near(e entity.ID) []Letter[T] {
 // [Post.Fill], and of letters.
 func (p *Post[T]) SealFor(m *Mail[T]) (tasks, letters int) {
 	boxes, tasks, letters := p.seal()
-	m.Boxes = reuse(m.Boxes, boxes)
+	m.Boxes = buffer.Extend(m.Boxes, boxes)
 	for i := range m.Boxes {
 		box := &m.Boxes[i]
 		box.Starts, box.Items = emptied(box.Starts), emptied(box.Items)
@@ -51,11 +52,29 @@ func (p *Post[T]) SealFor(m *Mail[T]) (tasks, letters int) {
 }
 
 // Fill sorts the letters of one box into m.
-func (p *Post[T]) Fill(w *scheduler.Worker, task int, m *Mail[T]) {
+func (p *Post[T]) Fill(worker, task int, m *Mail[T]) {
 	number, q, bucket := p.box(task)
 	box, n := &m.Boxes[number], q.count(bucket)
 	keyBits := min(uint(bits.Len(uint(n))), shardBits)
-	box.Starts, box.Items = Resize(box.Starts, 1<<keyBits+1), Resize(box.Items, n)
+	box.Starts, box.Items = buffer.Resize(box.Starts, 1<<keyBits+1), buffer.Resize(box.Items, n)
 	box.Starts[0] = 0
-	q.sort(w, bucket, shardBits-keyBits, box.Starts[1:], box.Items, 0)
+	q.countKeys(worker, bucket, shardBits-keyBits, box.Starts[1:])
+	countsToStarts(box.Starts[1:], 0)
+	q.place(worker, bucket, shardBits-keyBits, box.Starts[1:], box.Items)
+}
+
+// Shards returns the number of shards that it may have letters to.
+func (m *Mail[T]) Shards() int { return max(len(m.Boxes)-1, 0) }
+
+// Undeliverable counts the letters to one shard whose addressees are not alive.
+func (m *Mail[T]) Undeliverable(number int, slots []*shard.Shard) int {
+	return undeliverable(m.Boxes[1+number].Items, number, slots, false)
+}
+
+// Trim gives back the memory that m does not use.
+func (m *Mail[T]) Trim() {
+	m.Boxes = slices.Clone(m.Boxes)
+	for i := range m.Boxes {
+		m.Boxes[i].Trim()
+	}
 }

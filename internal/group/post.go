@@ -3,6 +3,7 @@ package group
 import (
 	"math"
 	"math/bits"
+	"unsafe"
 
 	"github.com/shoal-ecs/shoal/entity"
 	"github.com/shoal-ecs/shoal/internal/inline"
@@ -68,16 +69,41 @@ func (p *Post[T]) box(task int) (number int, q *queue[Letter[T]], bucket uint32)
 	return 1 + int(p.shards[task]), &p.toOne, p.shards[task]
 }
 
-// reuse returns n boxes, which keep the memory that earlier ones had.
-func reuse[B any](boxes []B, n int) []B {
-	boxes = boxes[:cap(boxes)]
-	return append(boxes, make([]B, max(n-len(boxes), 0))...)[:n]
-}
-
 // emptied never returns nil: a digest tells that from empty, and must not show whether a box is reused.
 func emptied[T any](s []T) []T {
 	if s == nil {
 		return []T{}
 	}
 	return s[:0]
+}
+
+// undeliverable counts the letters to a shard whose addressees are not alive. If
+// gaps is set, those without an addressee are no letters.
+func undeliverable[T any](letters []Letter[T], number int, slots []*shard.Shard, gaps bool) (n int) {
+	if len(letters) == 0 {
+		return 0
+	}
+	var own *shard.Shard
+	if number < len(slots) {
+		own = slots[number]
+	}
+	// Not generic, or it would be compiled in the user's package, which cannot inline Alive.
+	return countDead(unsafe.Pointer(&letters[0].To), unsafe.Sizeof(letters[0]), len(letters), own, gaps)
+}
+
+// countDead reads n handles that lie stride bytes apart.
+func countDead(first unsafe.Pointer, stride uintptr, n int, own *shard.Shard, gaps bool) (dead int) {
+	for i := range uintptr(n) {
+		// Gaps come at random, so neither test may be a branch.
+		e := *(*entity.ID)(unsafe.Add(first, i*stride))
+		var absent, counts int
+		if own == nil || own.Place(e) == 0 {
+			absent = 1
+		}
+		if e.Bits() != 0 || !gaps {
+			counts = 1
+		}
+		dead += absent & counts
+	}
+	return dead
 }

@@ -15,7 +15,7 @@ import (
 // One goroutine calls begin; workers call Put; one calls seal; and workers read
 // the buckets. The caller keeps these stages apart.
 type queue[V any] struct {
-	lanes  []*lane[V] // by worker
+	desks  []*desk[V] // by worker
 	shift  uint       // takes a key to its bucket
 	single bool       // all keys are in bucket 0
 
@@ -26,11 +26,11 @@ type queue[V any] struct {
 
 // begin empties the queue, and readies it for keys up to last.
 func (q *queue[V]) begin(workers int, last uint32, shift uint) {
-	for _, l := range q.lanes {
-		l.reset()
+	for _, d := range q.desks {
+		d.reset()
 	}
-	for len(q.lanes) < workers {
-		q.lanes = append(q.lanes, &lane[V]{queue: q})
+	for len(q.desks) < workers {
+		q.desks = append(q.desks, &desk[V]{queue: q})
 	}
 	q.keys.reclaim()
 	q.items.reclaim()
@@ -41,30 +41,40 @@ func (q *queue[V]) begin(workers int, last uint32, shift uint) {
 // Put adds an item.
 func (q *queue[V]) Put(w *scheduler.Worker, key int, item V) {
 	inline.DoWithin(func() {
-		l, order := q.lanes[w.Index()], w.Order()
-		if n := uint(l.staged); n < uint(len(l.items)) && l.order == order {
-			l.staged++
-			l.keys[n%stageItems] = uint32(key)
-			l.items[n] = item
+		d, order := q.desks[w.Index()], w.Order()
+		if n := uint(d.staged); n < uint(len(d.items)) && d.order == order {
+			d.staged++
+			d.keys[n%stageItems] = uint32(key)
+			d.items[n] = item
 		} else {
-			l.putSlowly(order, uint32(key), item)
+			d.putSlowly(order, uint32(key), item)
 		}
 	})
 }
 
+// PutAll adds an item for each key. A worker's calls must not fall in order, which places them in the fixed order.
+func (q *queue[V]) PutAll(worker int, order uint64, keys []uint32, items []V) {
+	for d := q.desks[worker]; len(keys) > 0; {
+		d.putSlowly(order, keys[0], items[0])
+		n := copy(d.items[1:], items[1:len(keys)])
+		d.staged += copy(d.keys[1:], keys[1:1+n])
+		keys, items = keys[1+n:], items[1+n:]
+	}
+}
+
 // seal ends the putting.
 func (q *queue[V]) seal() {
-	for _, l := range q.lanes {
-		l.finish()
+	for _, d := range q.desks {
+		d.finish()
 	}
 }
 
 // buckets returns, in the memory of into, the buckets that have items, in rising order.
 func (q *queue[V]) buckets(into []uint32) []uint32 {
 	into = into[:0]
-	for _, l := range q.lanes {
-		// Merging lane by lane keeps the slice short on many workers.
-		if into = append(into, l.touched...); len(l.touched) > 0 {
+	for _, d := range q.desks {
+		// Merging desk by desk keeps the slice short on many workers.
+		if into = append(into, d.touched...); len(d.touched) > 0 {
 			slices.Sort(into)
 			into = slices.Compact(into)
 		}
@@ -74,8 +84,8 @@ func (q *queue[V]) buckets(into []uint32) []uint32 {
 
 // count returns the number of a bucket's items.
 func (q *queue[V]) count(bucket uint32) (n int) {
-	for _, l := range q.lanes {
-		if found := l.find(bucket); found != nil {
+	for _, d := range q.desks {
+		if found := d.find(bucket); found != nil {
 			n += found.count
 		}
 	}
@@ -83,16 +93,16 @@ func (q *queue[V]) count(bucket uint32) (n int) {
 }
 
 // read yields a bucket's keys and items, a run at a time, in the fixed order.
-func (q *queue[V]) read(w *scheduler.Worker, bucket uint32) iter.Seq2[[]uint32, []V] {
-	return func(yield func([]uint32, []V) bool) { q.merge(w, bucket, yield) }
+func (q *queue[V]) read(worker int, bucket uint32) iter.Seq2[[]uint32, []V] {
+	return func(yield func([]uint32, []V) bool) { q.merge(worker, bucket, yield) }
 }
 
-func (q *queue[V]) merge(w *scheduler.Worker, bucket uint32, yield func([]uint32, []V) bool) {
-	own := q.lanes[w.Index()]
-	own.cursors = slices.Grow(own.cursors[:0], len(q.lanes))
+func (q *queue[V]) merge(worker int, bucket uint32, yield func([]uint32, []V) bool) {
+	own := q.desks[worker]
+	own.cursors = slices.Grow(own.cursors[:0], len(q.desks))
 	cursors := own.cursors
-	for _, l := range q.lanes {
-		if found := l.find(bucket); found != nil && found.head != nil {
+	for _, d := range q.desks {
+		if found := d.find(bucket); found != nil && found.head != nil {
 			cursors = append(cursors, found.head)
 		}
 	}
@@ -113,21 +123,26 @@ func (q *queue[V]) merge(w *scheduler.Worker, bucket uint32, yield func([]uint32
 	}
 }
 
-// sort puts a bucket's items into items, from the place at on, by counting.
-// Each stretch of 1<<coarse of the bucket's keys has one of ends, which gets the
-// place after its last item. Within a stretch, the items keep the fixed order.
-func (q *queue[V]) sort(w *scheduler.Worker, bucket uint32, coarse uint, ends []uint32, items []V, at uint32) {
-	first := bucket << q.shift
+// A bucket is sorted by counting, in three stages. Each stretch of 1<<coarse of its
+// keys has one of ends, which goes from a count, to a start, to the place after its
+// last item. Within a stretch, the items keep the fixed order.
+
+func (q *queue[V]) countKeys(worker int, bucket uint32, coarse uint, ends []uint32) {
 	clear(ends)
-	for keys := range q.read(w, bucket) {
-		countKeys(keys, first, coarse, ends)
+	for keys := range q.read(worker, bucket) {
+		countKeys(keys, bucket<<q.shift, coarse, ends)
 	}
-	// Each of ends goes from a count, to a start, to an end.
+}
+
+func countsToStarts(ends []uint32, at uint32) {
 	for k, count := range ends {
 		ends[k], at = at, at+count
 	}
-	for keys, from := range q.read(w, bucket) {
-		place(keys, from, first, coarse, ends, items)
+}
+
+func (q *queue[V]) place(worker int, bucket uint32, coarse uint, ends []uint32, items []V) {
+	for keys, from := range q.read(worker, bucket) {
+		place(keys, from, bucket<<q.shift, coarse, ends, items)
 	}
 }
 

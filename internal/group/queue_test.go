@@ -37,12 +37,12 @@ func TestAFarBucketKeepsItsItemsWhenTheTableReachesIt(t *testing.T) {
 		}
 		q.seal()
 		for _, bucket := range q.buckets(nil) {
-			for _, items := range q.read(w, bucket) {
+			for _, items := range q.read(w.Index(), bucket) {
 				got[bucket] = append(got[bucket], items...)
 			}
 		}
 		assert.Equal(t, want, got)
-		assert.Len(t, q.lanes[0].far, 1)
+		assert.Len(t, q.desks[0].far, 1)
 	}
 }
 

@@ -3,7 +3,7 @@ package group
 import (
 	"math/bits"
 
-	"github.com/shoal-ecs/shoal/scheduler"
+	"github.com/shoal-ecs/shoal/internal/buffer"
 )
 
 // Sorter brings items into buckets of neighbouring keys, in the fixed order.
@@ -44,7 +44,7 @@ func (s *Sorter[V]) BeginScatter(workers, keys, items int) {
 func (s *Sorter[V]) Seal() (buckets, items int) {
 	s.seal()
 	buckets = (s.span-1)>>s.shift + 1
-	s.offsets = Resize(s.offsets, buckets+1)
+	s.offsets = buffer.Resize(s.offsets, buckets+1)
 	for b := range buckets {
 		s.offsets[b] = items
 		items += s.count(uint32(b))
@@ -54,25 +54,42 @@ func (s *Sorter[V]) Seal() (buckets, items int) {
 }
 
 // Scatter stores each item of a bucket at its key; the last one put wins.
-func (s *Sorter[V]) Scatter(w *scheduler.Worker, bucket int, into []V) {
-	for keys, items := range s.read(w, uint32(bucket)) {
+func (s *Sorter[V]) Scatter(worker, bucket int, into []V) {
+	for keys, items := range s.read(worker, uint32(bucket)) {
 		scatter(keys, items, into)
 	}
 }
 
-// SealFor is Seal for the buckets that [Sorter.Fill] will put into x. It
-// returns their number and the size of that work.
-func (s *Sorter[V]) SealFor(x *Index[V]) (buckets, size int) {
+// SealFor is Seal for the buckets that [Sorter.Fill] will put into x, after the
+// items of an earlier index unless that is nil. It returns their number and the size of that work.
+func (s *Sorter[V]) SealFor(x, earlier *Index[V]) (buckets, size int) {
 	buckets, items := s.Seal()
-	x.Starts, x.Items = Resize(x.Starts, s.span+1), Resize(x.Items, items)
+	if earlier != nil {
+		items += len(earlier.Items)
+	}
+	x.Starts, x.Items = buffer.Resize(x.Starts, s.span+1), buffer.Resize(x.Items, items)
 	x.Starts[0] = 0
 	return buckets, items + s.span/8
 }
 
-// Fill sorts one bucket into x.
-func (s *Sorter[V]) Fill(w *scheduler.Worker, bucket int, x *Index[V]) {
+// Fill sorts one bucket into x, and returns where its items are.
+func (s *Sorter[V]) Fill(worker, bucket int, x, earlier *Index[V]) (from, to int) {
 	// A key's end is the next key's start.
-	ends := x.Starts[1+bucket<<s.shift:]
+	first := bucket << s.shift
+	ends := x.Starts[1+first:]
 	ends = ends[:min(uint(len(ends)), 1<<s.shift)]
-	s.sort(w, uint32(bucket), 0, ends, x.Items, uint32(s.offsets[bucket]))
+	from = s.offsets[bucket]
+	s.countKeys(worker, uint32(bucket), 0, ends)
+	if earlier == nil {
+		countsToStarts(ends, uint32(from))
+	} else {
+		from += int(earlier.Starts[first])
+		at := uint32(from)
+		for k, count := range ends {
+			at += uint32(copy(x.Items[at:], earlier.Range(first+k, first+k+1)))
+			ends[k], at = at, at+count
+		}
+	}
+	s.place(worker, uint32(bucket), 0, ends, x.Items)
+	return from, int(ends[len(ends)-1])
 }

@@ -4,7 +4,7 @@ package random
 
 import (
 	"github.com/shoal-ecs/shoal/entity"
-	"github.com/shoal-ecs/shoal/internal/codec"
+	"github.com/shoal-ecs/shoal/internal/hash"
 )
 
 // golden is what a stream's counter gains with each draw.
@@ -22,22 +22,22 @@ type Stream struct {
 func New(high, low uint64) Stream { return Stream{high, low} }
 
 // Named returns the stream whose key is the hash of a name.
-func Named(name string) Stream { return New(codec.HashString(1, name), codec.HashString(2, name)) }
+func Named(name string) Stream { return New(hash.String(1, name), hash.String(2, name)) }
 
 // In returns the key for one use of randomness, so that equal names give unrelated streams.
 func (s Stream) In(domain uint64) Stream { return Stream{s.counter, s.tweak + domain*golden} }
 
 // Derive returns a different stream for each a and b.
 func (s Stream) Derive(a, b uint64) Stream {
-	a = codec.Mix(s.counter ^ a)
-	b = codec.Mix(s.tweak ^ a + b)
+	a = hash.Mix(s.counter ^ a)
+	b = hash.Mix(s.tweak ^ a + b)
 	return Stream{a + b, b}
 }
 
 // Uint64 draws 64 bits.
 func (s *Stream) Uint64() uint64 {
 	s.counter += golden
-	return codec.Mix(codec.Mix(s.counter) ^ s.tweak)
+	return hash.Mix(hash.Mix(s.counter) ^ s.tweak)
 }
 
 // Float64 draws a number in [0, 1).

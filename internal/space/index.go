@@ -31,7 +31,7 @@ func (x *Index[P]) Ensure(m Metric, points []Point[P]) {
 	}
 	var s Sorter[P]
 	s.Begin(1, 1)
-	all := &s.parts[0]
+	all := &s.batches[0]
 	all.points, x.points = points, nil // which may be the very points given
 	for i := range points {
 		all.bounds.join(bounds{points[i].At, points[i].At})

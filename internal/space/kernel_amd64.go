@@ -35,7 +35,7 @@ func prefetch[T any](c column[T], indices []uint32) {
 
 // setBits lists the positions of the ones in each byte. setHalves does so for four
 // bits, with the positions of the two halves of each number that they stand for.
-var setBits, setHalves = func() (bits [256][8]uint8, halves [16][8]uint32) {
+var setBits, setHalves = func() (bits [256][8]uint8, halves [16][8]uint32) { //nolint:unused // the assembly reads it
 	for mask := range bits {
 		n := 0
 		for bit := range 8 {

@@ -1,6 +1,10 @@
 package space
 
-import "math/bits"
+import (
+	"math/bits"
+
+	"github.com/shoal-ecs/shoal/internal/buffer"
+)
 
 // A list has the pairs whose earlier anchor is one of a task's own. It belongs to that task.
 type list struct {
@@ -38,7 +42,7 @@ func (w *Walker) open(k *listing, g *grid, task, from, to int) []uint32 {
 		w.fill(l, &k.anchors.grid, from, to)
 	}
 	w.list, w.grid = l, g
-	w.present, w.sites = Resize(w.present, len(l.members)), Resize(w.sites, len(l.members))
+	w.present, w.sites = buffer.Resize(w.present, len(l.members)), buffer.Resize(w.sites, len(l.members))
 	for i, anchor := range l.members {
 		at := k.present[anchor]
 		w.present[i], w.sites[i] = at, *g.sites.at(at)

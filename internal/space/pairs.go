@@ -6,6 +6,8 @@ import (
 	"go.uber.org/atomic"
 
 	"github.com/shoal-ecs/shoal/entity"
+	"github.com/shoal-ecs/shoal/internal/buffer"
+	"github.com/shoal-ecs/shoal/internal/step"
 )
 
 // Pairs lists the pairs of points that are within the radius and a skin. The lists
@@ -34,7 +36,7 @@ type listing struct {
 
 // PairSteps returns the steps that bring p up to date with the points of x, whose
 // metric is m. They fail unless each point has an entity of its own.
-func PairSteps[P any](p *Pairs, workers int, m Metric, skin float64, x *Index[P]) []Step {
+func PairSteps[P any](p *Pairs, workers int, m Metric, skin float64, x *Index[P]) []step.Step {
 	k := &p.kept
 	wide := m.within(m.radius + skin)
 	for _, period := range m.period[:3] {
@@ -54,7 +56,7 @@ func PairSteps[P any](p *Pairs, workers int, m Metric, skin float64, x *Index[P]
 	}
 	check := overStretches(func() int {
 		k.anchors.Ensure(wide, p.Anchors)
-		k.present = Resize(k.present, len(x.points))
+		k.present = buffer.Resize(k.present, len(x.points))
 		k.stale.Store(len(p.Anchors) != len(x.points))
 		return len(x.points) * oneIf(!k.stale.Load())
 	}, match)
@@ -72,16 +74,16 @@ func PairSteps[P any](p *Pairs, workers int, m Metric, skin float64, x *Index[P]
 		p.Anchors = k.anchors.Points()
 		return len(x.points)
 	}, match)
-	renew := slices.Concat([]Step{put}, k.sorter.Steps(wide, &k.anchors), []Step{rematch})
-	for i, step := range renew {
+	renew := slices.Concat([]step.Step{put}, k.sorter.Steps(wide, &k.anchors), []step.Step{rematch})
+	for i, s := range renew {
 		renew[i].Start = func() (tasks, size int) {
 			if !k.stale.Load() {
 				return 0, 0
 			}
-			return step.Start()
+			return s.Start()
 		}
 	}
-	return slices.Concat(call, []Step{check}, renew)
+	return slices.Concat(call, []step.Step{check}, renew)
 }
 
 // follow finds the present points of some anchors, and reports whether all are
@@ -104,7 +106,7 @@ func (k *listing) follow(g *grid, allowed float64, from, to int) bool {
 // BeginPairs readies p for so many tasks, and r for their results. It spares r its
 // steps, since p has found the entities already.
 func BeginPairs[R any](p *Pairs, tasks int, r *Results[R]) {
-	p.kept.lists = extend(p.kept.lists, tasks)
+	p.kept.lists = buffer.Extend(p.kept.lists, tasks)
 	r.Begin(len(p.Anchors))
 	r.kept.roll, p.kept.roll, r.kept.of = p.kept.roll, r.kept.roll, identity(r.Items)
 }

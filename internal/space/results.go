@@ -5,6 +5,8 @@ import (
 	"sync"
 
 	"github.com/shoal-ecs/shoal/entity"
+	"github.com/shoal-ecs/shoal/internal/buffer"
+	"github.com/shoal-ecs/shoal/internal/step"
 )
 
 // Result is what was worked out for a point. Its layout is in snapshots.
@@ -30,17 +32,17 @@ type finder[R any] struct {
 }
 
 // Begin makes room for n results, which the caller then writes.
-func (r *Results[R]) Begin(n int) { r.Items, r.kept.of = Resize(r.Items, n), nil }
+func (r *Results[R]) Begin(n int) { r.Items, r.kept.of = buffer.Resize(r.Items, n), nil }
 
 // Steps returns the steps that let For find the results that were written. They
 // fail unless each has an entity of its own.
-func (r *Results[R]) Steps(workers int) []Step {
+func (r *Results[R]) Steps(workers int) []step.Step {
 	return append(r.kept.caller.steps(workers, &r.kept.roll, func() (column[entity.ID], int) {
 		if len(r.Items) == 0 {
 			return column[entity.ID]{}, 0
 		}
 		return columnOf(r.Items, &r.Items[0].Entity), len(r.Items)
-	}), Serial(func() { r.kept.of = identity(r.Items) }))
+	}), step.Serial(func() { r.kept.of = identity(r.Items) }))
 }
 
 // Ensure lets For find the results, if they came from a snapshot or a clone.

@@ -6,6 +6,8 @@ import (
 
 	"github.com/shoal-ecs/shoal/commands"
 	"github.com/shoal-ecs/shoal/entity"
+	"github.com/shoal-ecs/shoal/internal/buffer"
+	"github.com/shoal-ecs/shoal/internal/step"
 	"github.com/shoal-ecs/shoal/shard"
 )
 
@@ -36,48 +38,48 @@ type answer struct{ slot, position uint32 }
 
 // steps returns the steps that fill r from the column of entities that start gives,
 // with its length. They fail if an entity is zero or is there twice.
-func (c *caller) steps(workers int, r *roll, start func() (column[entity.ID], int)) []Step {
+func (c *caller) steps(workers int, r *roll, start func() (column[entity.ID], int)) []step.Step {
 	deal := overStretches(func() (n int) {
 		c.queue.Reset()
 		c.queue.Buffer(workers - 1)
 		c.entities, n = start()
 		return n
 	}, func(worker, task, from, to int) error {
-		buffer, entities := c.queue.Buffer(worker), c.entities
+		queue, entities := c.queue.Buffer(worker), c.entities
 		for i := uint32(from); i < uint32(to); i++ {
 			e := *entities.at(i)
 			if e == (entity.ID{}) {
 				return errNoEntity
 			}
-			buffer.Push(int(e.Index()/shard.Size), uint64(task), answer{e.Index() % shard.Size, i})
+			queue.Push(int(e.Index()/shard.Size), uint64(task), answer{e.Index() % shard.Size, i})
 		}
 		return nil
 	})
-	enter := Step{
+	enter := step.Step{
 		Start: func() (tasks, size int) {
 			if c.shards, size = c.queue.Lists(); size > 0 {
-				*r = extend(*r, max(len(*r), c.shards[len(c.shards)-1]+1))
+				*r = buffer.Extend(*r, max(len(*r), c.shards[len(c.shards)-1]+1))
 			}
 			return len(c.shards), size
 		},
 		Run: func(worker, task int) error { return c.enter(c.queue.Buffer(worker), *r, c.shards[task]) },
 	}
-	return []Step{deal, enter}
+	return []step.Step{deal, enter}
 }
 
 var errNoEntity = errors.New("a point was put for the zero Entity; a survey needs an entity for each point")
 
-func (c *caller) enter(buffer *commands.Buffer[answer], r roll, number int) error {
+func (c *caller) enter(queue *commands.Buffer[answer], r roll, number int) error {
 	if r[number] == nil {
 		r[number] = new([shard.Size]uint32)
 	}
 	page := r[number]
-	for _, answers := range buffer.Merge(number) {
+	for _, answers := range queue.Merge(number) {
 		for _, a := range answers {
 			page[a.slot] = a.position
 		}
 	}
-	for _, answers := range buffer.Merge(number) {
+	for _, answers := range queue.Merge(number) {
 		for _, a := range answers {
 			if page[a.slot] != a.position {
 				return fmt.Errorf("%v has two points; a survey has one result for each entity, so put each once, "+

@@ -4,6 +4,7 @@ import (
 	"unsafe"
 
 	"github.com/shoal-ecs/shoal/entity"
+	"github.com/shoal-ecs/shoal/internal/buffer"
 )
 
 // Searcher is the scratch space of searches. It belongs to one goroutine at a
@@ -35,7 +36,7 @@ func (s *sifter) aim(g *grid, at *Vec) (inland bool) {
 
 // sift returns the indices in s.runs of the points that are near a place, and of a few more.
 func (s *sifter) sift(g *grid, at *Vec) []uint32 {
-	s.hits = Resize(s.hits, g.count(s.runs)+siftStep)
+	s.hits = buffer.Resize(s.hits, g.count(s.runs)+siftStep)
 	return s.hits[:sift(g, g.sketcher.xy(at), g.sketcher.z(at), s.runs, s.hits)]
 }
 

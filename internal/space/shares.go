@@ -1,6 +1,9 @@
 package space
 
-import "github.com/shoal-ecs/shoal/commands"
+import (
+	"github.com/shoal-ecs/shoal/commands"
+	"github.com/shoal-ecs/shoal/internal/step"
+)
 
 // Shares carries what tasks have summed for points that are not their own, and
 // adds it to those points' results in the order of the tasks.
@@ -29,8 +32,8 @@ func (s *Shares[R]) Put(worker, task int, point uint32, value R) {
 }
 
 // Step returns the step that adds the shares to r.
-func (s *Shares[R]) Step(r *Results[R], add func(a, b R) R) Step {
-	return Step{
+func (s *Shares[R]) Step(r *Results[R], add func(a, b R) R) step.Step {
+	return step.Step{
 		Start: func() (tasks, size int) {
 			s.lists, size = s.queue.Lists()
 			return len(s.lists), size

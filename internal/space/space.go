@@ -16,6 +16,7 @@ import (
 	"math"
 
 	"github.com/shoal-ecs/shoal/entity"
+	"github.com/shoal-ecs/shoal/internal/step"
 )
 
 // Vec is a place or an offset. It is a plain value.
@@ -96,28 +97,12 @@ func Shortest(d, period float64) float64 {
 	return d
 }
 
-// A Step is a stage of parallel work. One goroutine calls Start, and then workers
-// call Run for each task. The caller ends each step before it starts the next.
-type Step struct {
-	// Start returns the number of tasks, and a size proportional to their cost.
-	Start func() (tasks, size int)
-	Run   func(worker, task int) error
-}
-
-// Serial returns a step that is not worth splitting.
-func Serial(run func()) Step {
-	return Step{Start: func() (tasks, size int) {
-		run()
-		return 0, 0
-	}}
-}
-
 // runAlone runs steps on the caller's goroutine, as worker 0.
-func runAlone(steps ...Step) error {
-	for _, step := range steps {
-		tasks, _ := step.Start()
+func runAlone(steps ...step.Step) error {
+	for _, s := range steps {
+		tasks, _ := s.Start()
 		for task := range tasks {
-			if err := step.Run(0, task); err != nil {
+			if err := s.Run(0, task); err != nil {
 				return err
 			}
 		}
@@ -130,32 +115,15 @@ const stretch = 4096
 
 // overStretches returns a step that has run called for each stretch of the
 // indices below the number that start returns.
-func overStretches(start func() int, run func(worker, task, from, to int) error) Step {
+func overStretches(start func() int, run func(worker, task, from, to int) error) step.Step {
 	var n int
-	return Step{
+	return step.Step{
 		Start: func() (tasks, size int) {
 			n = start()
 			return (n + stretch - 1) / stretch, n
 		},
 		Run: func(worker, task int) error { return run(worker, task, task*stretch, min(n, (task+1)*stretch)) },
 	}
-}
-
-// Resize returns s with length n and any contents. It grows with room to spare,
-// so that a length that wavers stops allocating.
-func Resize[T any](s []T, n int) []T {
-	if n > cap(s) {
-		return make([]T, n, n+n/4)
-	}
-	return s[:n]
-}
-
-// extend is Resize that keeps all of s, up to its capacity.
-func extend[T any](s []T, n int) []T {
-	if n > cap(s) {
-		s = append(s[:cap(s)], make([]T, n-cap(s))...)
-	}
-	return s[:n]
 }
 
 // identity tells a slice from the one that Load, Restore or Shrink puts in its

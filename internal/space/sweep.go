@@ -1,5 +1,7 @@
 package space
 
+import "github.com/shoal-ecs/shoal/internal/buffer"
+
 // sweepSize is the most points that a sweep looks ahead by.
 const sweepSize = 32
 
@@ -26,7 +28,7 @@ func (w *sweep) advance(g *grid, from, to int) {
 		room += g.count(runs[starts[n]:])
 		starts[n+1] = len(runs)
 	}
-	w.from, w.to, w.runs, w.hits = from, from+n, runs, Resize(w.hits, room)
+	w.from, w.to, w.runs, w.hits = from, from+n, runs, buffer.Resize(w.hits, room)
 	var z sketch
 	for k := range n {
 		if !g.sketcher.flat() {

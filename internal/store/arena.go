@@ -3,11 +3,13 @@ package store
 import (
 	"sync"
 	"unsafe"
+
+	"github.com/shoal-ecs/shoal/internal/inline"
 )
 
 const pageBytes = 8 << 10
 
-// A page is an array of one kind's carriers. It is typed because the collector
+// A page is an array of one kind's bundles. It is typed because the collector
 // would not see pointers that were parked in an array of bytes.
 type page struct {
 	next       *page
@@ -47,9 +49,9 @@ type Arena struct {
 	pages   *page
 }
 
-// Keep returns room for one of the kind's carriers, good until [Arena.Reset].
+// Keep returns room for one of the kind's bundles, good until [Arena.Reset].
 func (a *Arena) Keep(k *Kind) Value {
-	return Inline(func() Value {
+	return inline.Call(func() Value {
 		if int(k.ID) < len(a.current) {
 			if p := a.current[k.ID]; p != nil && p.used < p.size {
 				v := Value{unsafe.Add(p.base, p.used)} // inside the page, as just checked

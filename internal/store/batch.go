@@ -9,17 +9,17 @@ import (
 // The methods in this file leave Shard.Changes to the caller.
 
 // SpawnAll spawns n entities, for which the shard has room, from an array of
-// the kind's carriers. The handles it returns are good until the next change.
+// the kind's bundles. The handles it returns are good until the next change.
 func (sh *Shard) SpawnAll(kind *Kind, values Value, n int) []entity.ID {
 	g := sh.tables[0].edge(setting(kind.ID))
 	t := g.to
 	first := t.extend(n)
 	sh.OccupyLowest(t.Entities[first:], t.place+uint32(first))
-	// A stretch at a time, so that the carriers are in the cache for every column.
+	// A stretch at a time, so that the bundles are in the cache for every column.
 	const stretch = 256
 	for from := 0; from < n; from += stretch {
 		for _, f := range g.fields {
-			// Carrier number from exists, and the field lies inside it.
+			// ValueKind number from exists, and the field lies inside it.
 			f.to.gather(first+from, unsafe.Add(values.p, uintptr(from)*kind.size+f.offset), kind.size, min(stretch, n-from))
 		}
 	}
@@ -46,7 +46,7 @@ func (t *Table) extend(n int) (first int) {
 // DespawnAll despawns all of a table's entities.
 func (sh *Shard) DespawnAll(t *Table) {
 	sh.ReleaseAll(t.Entities)
-	sh.setOpen(true)
+	sh.setRoomy(true)
 	t.empty(len(t.Entities))
 }
 
@@ -65,7 +65,7 @@ func (sh *Shard) SetAll(t *Table, kind KindID, v Value) {
 		first = sh.moveAll(t, g)
 	}
 	for _, f := range g.fields {
-		// The offset is that of a field with storage, so it is inside the carrier.
+		// The offset is that of a field with storage, so it is inside the bundle.
 		f.to.gather(first, unsafe.Add(v.p, f.offset), 0, n)
 	}
 	g.mark(first, n)

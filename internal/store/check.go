@@ -36,13 +36,13 @@ func (sh *Shard) check() error {
 	if sh.Free() == 0 {
 		return nil
 	}
-	if sh.open.Load()>>(sh.Number%64)&1 == 0 {
-		return fmt.Errorf("%v is free, but the shard is not marked open", sh.Next())
+	if sh.roomy.Load()>>(sh.Number%64)&1 == 0 {
+		return fmt.Errorf("%v is free, but the shard is not marked roomy", sh.Next())
 	}
 	if lowest := sh.store.lowest.Load(); lowest != nil && lowest.Number > sh.Number {
 		return fmt.Errorf("%v is free, but spawns go to shard %d", sh.Next(), lowest.Number)
 	}
-	if next := sh.Next(); sh.Alive(sh.Last(next.Index())) || sh.Tied(next) {
+	if next := sh.Next(); sh.Alive(sh.Last(next.Index())) || sh.Referenced(next) {
 		return fmt.Errorf("the slot of %v counts as free, but is in use", next)
 	}
 	return nil

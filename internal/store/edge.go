@@ -3,6 +3,8 @@ package store
 import (
 	"slices"
 	"unsafe"
+
+	"github.com/shoal-ecs/shoal/internal/inline"
 )
 
 // An edgeKey is a kind to set or, with the low bit, to remove.
@@ -24,14 +26,14 @@ type edge struct {
 // A transfer is a column that both tables have.
 type transfer struct{ from, to *column }
 
-// A field is a value of the kind's carrier, and the column it goes to.
+// A field is a value of the kind's bundle, and the column it goes to.
 type field struct {
 	to     *column
 	offset uintptr
 }
 
 func (t *Table) edge(key edgeKey) *edge {
-	return Inline(func() *edge {
+	return inline.Call(func() *edge {
 		// Kinds with neighbouring numbers get different entries.
 		entry := &t.recent[(key>>1^key<<2)%edgeKey(len(t.recent))]
 		if *entry == nil || (*entry).key != key {
@@ -72,10 +74,10 @@ func (t *Table) findEdge(key edgeKey) *edge {
 	return g
 }
 
-// fill writes the kind's values, from their carrier v, into a row of g.to.
+// fill writes the kind's values, from their bundle v, into a row of g.to.
 func (g *edge) fill(row int, v Value) {
 	for _, f := range g.fields {
-		// The offset is that of a field with storage, so it is inside the carrier.
+		// The offset is that of a field with storage, so it is inside the bundle.
 		f.to.copy(f.to.at(row), unsafe.Add(v.p, f.offset))
 	}
 	if len(g.stamps) > 0 {

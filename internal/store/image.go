@@ -174,7 +174,7 @@ func (sh *Shard) install(img shardImage, known []*Type) {
 	if sh != img.slots {
 		sh.Assign(&img.slots.Shard)
 	}
-	sh.setOpen(true)
+	sh.setRoomy(true)
 	for _, from := range img.tables {
 		types := make([]*Type, len(from.types))
 		for i, number := range from.types {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/shoal-ecs/shoal/entity"
 	"github.com/shoal-ecs/shoal/internal/codec"
+	"github.com/shoal-ecs/shoal/internal/inline"
 	"github.com/shoal-ecs/shoal/shard"
 )
 
@@ -41,7 +42,7 @@ func (t *Type) At(e entity.ID) Value { return Value{t.at(e, t.size)} }
 func Ref[T any](t *Type, e entity.ID) *T { return (*T)(t.at(e, unsafe.Sizeof(*(*T)(nil)))) }
 
 func (t *Type) at(e entity.ID, size uintptr) unsafe.Pointer {
-	return Inline(func() unsafe.Pointer {
+	return inline.Call(func() unsafe.Pointer {
 		if views, n := t.views, uint(e.Index()/shard.Size); n < uint(len(views)) {
 			v := &views[n]
 			bases, place := v.bases, uint(v.slots.Place(e))
@@ -78,14 +79,14 @@ func reach[T any](s []T, i int) []T {
 }
 
 // Kind is a set of types that are spawned, set or removed together, with the Go
-// type that carries their values. Its exported fields are immutable.
+// type that holds a value of each: its bundle. Its exported fields are immutable.
 type Kind struct {
 	layout
 	// ID is the kind's number, for [Store.Kind]. [Bare] has no types.
 	ID KindID
 	// Types are its component types.
 	Types   []*Type
-	offsets []uintptr // of each type's value in the carrier
+	offsets []uintptr // of each type's value in the bundle
 	pages   pagePool
 }
 
@@ -143,8 +144,8 @@ func (s *Store) addKind(l layout, types []*Type, offsets []uintptr) *Kind {
 	return k
 }
 
-// Carrier returns a new kind without components, for an [Arena] to keep values of t.
-func (s *Store) Carrier(t reflect.Type) *Kind {
+// ValueKind returns a new kind without components, with which an [Arena] keeps values of t.
+func (s *Store) ValueKind(t reflect.Type) *Kind {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return s.addKind(newLayout(t), nil, nil)

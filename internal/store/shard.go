@@ -26,14 +26,14 @@ type Shard struct {
 	// Changes counts the spawns, despawns, sets and removals that did something.
 	Changes int64
 	store   *Store
-	open    *atomic.Uint64
+	roomy   *atomic.Uint64
 	// tables are in the order they were first needed, which is the order of
 	// iteration. Number 0 never has rows: spawns start from it, and place 0
 	// means dead.
-	tables  []*Table
-	tableOf map[*Archetype]*Table
-	ties    *[shard.Size / 64]uint64 // nil until an entity is tied
-	holed   []*Table                 // those that Compact must visit
+	tables     []*Table
+	tableOf    map[*Archetype]*Table
+	referenced *[shard.Size / 64]uint64 // nil until an entity is referenced
+	holed      []*Table                 // those that Compact must visit
 	// The slots come last, so that the collector need not scan them.
 	shard.Shard
 }
@@ -46,10 +46,10 @@ func newShard(number int) *Shard {
 	return sh
 }
 
-// reset drops the tables and the ties, and leaves the slots.
+// reset drops the tables and the referenced, and leaves the slots.
 func (sh *Shard) reset() {
 	sh.tables = []*Table{{Archetype: &Archetype{}, shard: sh}}
-	sh.tableOf, sh.ties = map[*Archetype]*Table{}, nil
+	sh.tableOf, sh.referenced = map[*Archetype]*Table{}, nil
 }
 
 // Tables returns the shard's tables in the order of iteration.
@@ -99,11 +99,11 @@ func (sh *Shard) Value(e entity.ID, typ *Type) Value {
 	return t.Column(typ)
 }
 
-// Read copies the live entity e's values of a kind, all of which it has, into the carrier v.
+// Read copies the live entity e's values of a kind, all of which it has, into the bundle v.
 func (sh *Shard) Read(e entity.ID, kind *Kind, v Value) {
 	for i, typ := range kind.Types {
 		if typ.size > 0 {
-			// The offset is that of a field with storage, so it is inside the carrier.
+			// The offset is that of a field with storage, so it is inside the bundle.
 			typ.copy(unsafe.Add(v.p, kind.offsets[i]), sh.Value(e, typ).p, 1)
 		}
 	}
@@ -129,7 +129,7 @@ func (sh *Shard) Despawn(e entity.ID) bool {
 	sh.Release(e)
 	t.drop(row)
 	if wasFull {
-		sh.setOpen(true)
+		sh.setRoomy(true)
 	}
 	return true
 }
@@ -174,24 +174,24 @@ func (sh *Shard) move(e entity.ID, from *Table, row int, g *edge) (newRow int) {
 	return newRow
 }
 
-// Tie notes that something outside the shard, such as a name, refers to e and
+// SetReferenced notes that something outside the shard, such as a name, refers to e and
 // must hear of its death; or that nothing does any more.
-func (sh *Shard) Tie(e entity.ID, tied bool) {
-	if sh.ties == nil {
-		sh.ties = new([shard.Size / 64]uint64)
+func (sh *Shard) SetReferenced(e entity.ID, referenced bool) {
+	if sh.referenced == nil {
+		sh.referenced = new([shard.Size / 64]uint64)
 	}
 	i := e.Index() % shard.Size
-	sh.ties[i/64] &^= 1 << (i % 64)
-	if tied {
-		sh.ties[i/64] |= 1 << (i % 64)
+	sh.referenced[i/64] &^= 1 << (i % 64)
+	if referenced {
+		sh.referenced[i/64] |= 1 << (i % 64)
 	}
 }
 
-// HasTies reports whether any entity may be tied.
-func (sh *Shard) HasTies() bool { return sh.ties != nil }
+// HasReferenced reports whether any entity may be referenced.
+func (sh *Shard) HasReferenced() bool { return sh.referenced != nil }
 
-// Tied reports whether the entity in e's slot is tied.
-func (sh *Shard) Tied(e entity.ID) bool {
+// Referenced reports whether the entity in e's slot is referenced.
+func (sh *Shard) Referenced(e entity.ID) bool {
 	i := e.Index() % shard.Size
-	return sh.ties != nil && sh.ties[i/64]>>(i%64)&1 != 0
+	return sh.referenced != nil && sh.referenced[i/64]>>(i%64)&1 != 0
 }

@@ -19,7 +19,7 @@ type Store struct {
 	// It comes first, which aligns it on a 32-bit machine.
 	Layout    atomic.Uint64
 	directory atomic.Pointer[directory]
-	lowest    atomic.Pointer[Shard]   // nil, or a shard below which none is open
+	lowest    atomic.Pointer[Shard]   // nil, or a shard below which none has room
 	kindList  atomic.Pointer[[]*Kind] // kinds, for readers without the mutex
 	handles   Type                    // of Table.Entities
 	// Ticking is set by the owner while shards may be changed in any order.
@@ -39,9 +39,9 @@ type Store struct {
 type directory struct {
 	shards []*Shard
 	slots  []*shard.Shard
-	// open has a bit for each shard that may have a free slot, changed under that
+	// roomy has a bit for each shard that may have a free slot, changed under that
 	// shard's lock. The words are apart so that they never move.
-	open []*atomic.Uint64
+	roomy []*atomic.Uint64
 }
 
 // New returns a store with one empty shard.
@@ -87,16 +87,16 @@ func (s *Store) grow(number int, source func(number int) *Shard) {
 	d := *s.directory.Load()
 	for n := len(d.shards); n <= number; n++ {
 		if n%64 == 0 {
-			d.open = append(d.open, new(atomic.Uint64))
+			d.roomy = append(d.roomy, new(atomic.Uint64))
 		}
 		sh := source(n)
-		sh.store, sh.open = s, d.open[n/64]
+		sh.store, sh.roomy = s, d.roomy[n/64]
 		d.shards, d.slots = append(d.shards, sh), append(d.slots, &sh.Shard)
 	}
 	added := d.shards[len(s.Shards()):]
 	s.directory.Store(&d)
 	for _, sh := range added {
-		sh.setOpen(true)
+		sh.setRoomy(true)
 	}
 }
 

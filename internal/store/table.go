@@ -5,6 +5,7 @@ import (
 	"unsafe"
 
 	"github.com/shoal-ecs/shoal/entity"
+	"github.com/shoal-ecs/shoal/internal/inline"
 	"github.com/shoal-ecs/shoal/shard"
 )
 
@@ -41,7 +42,7 @@ func (c *column) at(row int) unsafe.Pointer { return unsafe.Add(c.base, uintptr(
 // call to memmove costs more than the move, and assigning an array makes one.
 // These byte-order calls compile to single moves, at any alignment.
 func (c *column) copy(dst, src unsafe.Pointer) {
-	Inline(func() bool {
+	inline.Call(func() bool {
 		order := binary.LittleEndian
 		switch c.raw {
 		case 16:
@@ -96,7 +97,7 @@ func (t *Table) find(typ *Type) int {
 
 // push adds a row for e, whose values the caller must fill in.
 func (t *Table) push(e entity.ID) int {
-	return Inline(func() int {
+	return inline.Call(func() int {
 		row := len(t.Entities)
 		if row == cap(t.Entities) {
 			t.reserve(1)
@@ -152,7 +153,7 @@ func (t *Table) resize(capacity int, carve bool) {
 func (t *Table) Shard() *Shard { return t.shard }
 
 func (t *Table) moveRow(to, from int) {
-	Inline(func() struct{} {
+	inline.Do(func() {
 		columns := t.columns
 		for i := range columns {
 			c := &columns[i]
@@ -161,7 +162,6 @@ func (t *Table) moveRow(to, from int) {
 		moved := t.Entities[from]
 		t.Entities[to] = moved
 		t.shard.Move(moved, t.place+uint32(to))
-		return struct{}{}
 	})
 }
 

@@ -20,14 +20,14 @@ import (
 // step is a short loop over them, in which the processor overlaps the cache misses.
 const BatchSize = 128
 
-// Vacate despawns entities and leaves holes, up to the first that is tied or not
+// Vacate despawns entities and leaves holes, up to the first that is referenced or not
 // alive. It returns how many it did.
 func (sh *Shard) Vacate(entities []entity.ID) (done int) {
 	var places [BatchSize]uint32
 	for ; done < len(entities); done++ {
 		e := entities[done]
 		place := sh.Place(e)
-		if place == 0 || sh.Tied(e) {
+		if place == 0 || sh.Referenced(e) {
 			break
 		}
 		places[done] = place
@@ -46,7 +46,7 @@ func (sh *Shard) Vacate(entities []entity.ID) (done int) {
 }
 
 // Settle spawns entities of one kind, into holes where there are any. Their
-// slots must be free, and each has its carrier in values.
+// slots must be free, and each has its bundle in values.
 func (sh *Shard) Settle(kind KindID, entities []entity.ID, values []Value) {
 	g := sh.tables[0].edge(setting(kind))
 	t := g.to
@@ -76,7 +76,7 @@ func (sh *Shard) Settle(kind KindID, entities []entity.ID, values []Value) {
 	sh.Changes += int64(len(rows))
 }
 
-// scatter copies the field from each carrier to a row.
+// scatter copies the field from each bundle to a row.
 func (f field) scatter(rows []uint16, values []Value) {
 	switch f.to.raw {
 	case 4:
@@ -87,7 +87,7 @@ func (f field) scatter(rows []uint16, values []Value) {
 		scatterAs[[16]byte](f, rows, values)
 	default:
 		for i, row := range rows {
-			f.to.typ.copy(f.to.at(int(row)), unsafe.Add(values[i].p, f.offset), 1) // inside the carrier
+			f.to.typ.copy(f.to.at(int(row)), unsafe.Add(values[i].p, f.offset), 1) // inside the bundle
 		}
 	}
 }
@@ -97,7 +97,7 @@ func (f field) scatter(rows []uint16, values []Value) {
 func scatterAs[T any](f field, rows []uint16, values []Value) {
 	base := f.to.base
 	for i, v := range values[:len(rows)] {
-		// The field lies inside the carrier, and the row inside the column.
+		// The field lies inside the bundle, and the row inside the column.
 		value := *(*T)(unsafe.Add(v.p, f.offset))
 		*(*T)(unsafe.Add(base, uintptr(rows[i])*unsafe.Sizeof(value))) = value
 	}
@@ -114,7 +114,7 @@ func (sh *Shard) Compact() {
 	}
 	clear(sh.holed)
 	sh.holed = sh.holed[:0]
-	sh.setOpen(true)
+	sh.setRoomy(true)
 }
 
 // compact fills each hole below the new end with the last live row.

@@ -52,7 +52,7 @@ func contents(sh *Shard) map[any]any {
 }
 
 func TestTurnoverEqualsTheSingleChangesButForTheOrderOfRows(t *testing.T) {
-	carriers := []struct {
+	bundles := []struct {
 		typ   reflect.Type
 		value func(int) Value
 	}{
@@ -65,9 +65,9 @@ func TestTurnoverEqualsTheSingleChangesButForTheOrderOfRows(t *testing.T) {
 		plain, fast := stores[0].Shards()[0], stores[1].Shards()[0]
 		var living []entity.ID
 		for round := range 16 {
-			carrier, kind := carriers[rng.IntN(1+int(seed)%len(carriers))], Bare
+			bundle, kind := bundles[rng.IntN(1+int(seed)%len(bundles))], Bare
 			for _, s := range stores {
-				s.Clock, kind = s.Clock+1, s.Bundle(carrier.typ).ID
+				s.Clock, kind = s.Clock+1, s.Bundle(bundle.typ).ID
 				if seed%4 == 3 && round == 5 {
 					s.Track(s.Component(reflect.TypeFor[label]()))
 				}
@@ -89,7 +89,7 @@ func TestTurnoverEqualsTheSingleChangesButForTheOrderOfRows(t *testing.T) {
 			for batch := range slices.Chunk(born, 1+rng.IntN(BatchSize)) {
 				values := make([]Value, len(batch))
 				for i, e := range batch {
-					values[i] = carrier.value(rng.Int())
+					values[i] = bundle.value(rng.Int())
 					plain.Spawn(e, kind, values[i])
 				}
 				fast.Settle(kind, batch, values)
@@ -102,12 +102,12 @@ func TestTurnoverEqualsTheSingleChangesButForTheOrderOfRows(t *testing.T) {
 	}
 }
 
-func TestVacateStopsAtTheTiedAndTheDeadAndReopensAFullShard(t *testing.T) {
+func TestVacateStopsAtTheReferencedAndTheDeadAndReopensAFullShard(t *testing.T) {
 	s := New()
 	sh := s.Shards()[0]
 	all := slices.Clone(sh.SpawnAll(s.Kind(Bare), Value{}, sh.Free()))
-	require.Nil(t, s.LockOpen())
-	sh.Tie(all[9], true)
+	require.Nil(t, s.LockWithRoom())
+	sh.SetReferenced(all[9], true)
 	assert.Equal(t, 1, sh.Vacate([]entity.ID{all[7], all[7], all[8]}))
 	assert.Equal(t, 1, sh.Vacate(all[8:11]))
 	sh.Compact()

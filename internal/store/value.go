@@ -33,12 +33,6 @@ func Slice[T any](v Value, from, to int) []T {
 // Nil reports whether v points at nothing.
 func (v Value) Nil() bool { return v.p == nil }
 
-// Inline calls f. The compiler does not count a function literal's body against
-// the inlining budget of the function around it, and still inlines the literal,
-// so this lets a hot path that is a little over the budget cost no call.
-// Uses with the same T must not nest: the compiler takes that for recursion.
-func Inline[T any](f func() T) T { return f() }
-
 // layout says how to copy a type. It is immutable.
 type layout struct {
 	// Go is the type itself.

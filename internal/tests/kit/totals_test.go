@@ -143,14 +143,21 @@ func TestTotalsAreCarriedAndSurviveShrink(t *testing.T) {
 func TestTotalsCountInTheDigestAndGiveMemoryBack(t *testing.T) {
 	w, seen := shoal.NewWorld(), map[uint64]bool{}
 	sums := newSums(w)
-	for _, n := range []int{10_000, 1} {
-		Emit(t, w, 1, "send", n, func(sys *shoal.System) func(*shoal.Task, int) {
-			post := sums.Write(sys)
-			return func(task *shoal.Task, i int) { post.Send(task, Scattered(i, 1), 1) }
+	s := shoal.NewSchedule(w, shoal.Workers(1))
+	s.Add("send", func(sys *shoal.System) {
+		post := sums.Write(sys)
+		sys.Once(func(task *shoal.Task) error {
+			for i := range []int{10_000, 1, 1}[task.Tick()] { // the third tick gets the memory of the first
+				post.Send(task, Scattered(i, 1), 1)
+			}
+			return nil
 		})
+	})
+	for range 3 {
+		RunTicks(t, s, 1)
 		seen[DigestOf(t, w)] = true
 	}
-	assert.Len(t, seen, 2)
+	assert.Len(t, seen, 3)
 	before := LiveHeap()
 	require.NoError(t, w.Shrink())
 	assert.Greater(t, before-LiveHeap(), int64(200_000), "a table for a whole shard")

@@ -2,6 +2,7 @@ package schedule_test
 
 import (
 	"context"
+	"fmt"
 	"runtime"
 	"sync"
 	"testing"
@@ -71,4 +72,42 @@ func TestBetweenDoesNotWaitForItsOwnCaller(t *testing.T) {
 	assert.ErrorIs(t, s.Run(t.Context(), 1), shoal.ErrRunning)
 	assert.ErrorIs(t, f.Between(t.Context(), between), shoal.ErrRunning)
 	assert.ErrorIs(t, f.Between(t.Context(), func() error { return f.Schedule(1).Run(t.Context(), 1) }), shoal.ErrRunning)
+}
+
+func TestBetweenInAConditionDoesNotWaitForItself(t *testing.T) {
+	OnWorkers(t, func(t *testing.T, workers int) {
+		f := NewFixture(t)
+		s := f.Schedule(workers)
+		for i := range 4 {
+			s.Add(fmt.Sprint("system ", i), func(sys *shoal.System) {
+				sys.When(func() bool {
+					return assert.ErrorIs(t, f.Between(t.Context(), func() error { return nil }), shoal.ErrRunning)
+				})
+				sys.Once(IdleBody)
+			})
+		}
+		RunTicks(t, s, 3)
+	})
+}
+
+func TestBetweenWaitsForAnotherWorld(t *testing.T) {
+	a, b := NewFixture(t), NewFixture(t)
+	ctx, cancel := context.WithCancel(t.Context())
+	started, done := make(chan struct{}), make(chan error)
+	start, running, visiting := sync.OnceFunc(func() { close(started) }), b.Schedule(2), a.Schedule(2)
+	running.Add("start", Once(func(*shoal.Task) { start() }))
+	go func() { done <- running.Run(ctx, shoal.Forever) }()
+	<-started
+	visit := func() error {
+		return b.Between(ctx, func() error {
+			b.Spawn()
+			return nil
+		})
+	}
+	visiting.Add("visit", func(sys *shoal.System) { sys.Once(func(*shoal.Task) error { return visit() }) })
+	assert.NoError(t, a.Between(ctx, visit))
+	assert.NoError(t, visiting.Run(ctx, 1))
+	cancel()
+	assert.ErrorIs(t, <-done, context.Canceled)
+	assert.Equal(t, 2, b.Len())
 }

@@ -1,0 +1,176 @@
+package shoal
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/shoal-ecs/shoal/internal/group"
+	"github.com/shoal-ecs/shoal/internal/inline"
+	"github.com/shoal-ecs/shoal/internal/step"
+)
+
+// Grid is a value of type T for each cell of a lattice.
+//
+// A Grid is an immutable value, safe to copy and to share. The pointers and
+// slices it gives out are plain memory.
+type Grid[T any] struct {
+	Lattice
+	part  *part
+	state *gridState[T]
+}
+
+type gridState[T any] struct {
+	Lattice Lattice
+	Cells   []T
+}
+
+// gridDefinition is immutable.
+type gridDefinition[T any] struct{ shape Lattice }
+
+func (d gridDefinition[T]) NewState() *gridState[T] {
+	return &gridState[T]{d.shape, make([]T, d.shape.Len())}
+}
+func (gridDefinition[T]) Trim(*gridState[T]) {}
+
+func (d gridDefinition[T]) Validate(s *gridState[T], _ func(Entity) bool) error {
+	return cmp.Or(sameSetting(s.Lattice, d.shape), wellFormed(len(s.Cells) == d.shape.Len()))
+}
+
+// gridChanges is one system's buffer for a grid. It is guarded by the access sets.
+type gridChanges[T any] struct {
+	cells group.Sorter[T] // that are set
+	next  []T             // the copy that is updated, if the system also reads the grid
+}
+
+// changedBy declares that the system changes the grid: first by its updates, and then by what it sets.
+func (g Grid[T]) changedBy(u *use) *gridChanges[T] {
+	return bufferOf(u.write(), func(c *gridChanges[T]) {
+		u.onStart(func() { c.cells.BeginScatter(u.workers(), g.Len(), u.rows()) })
+		u.after(step.New(func() (tasks, size int) {
+			if c.next != nil {
+				g.state.Cells, c.next = c.next, g.state.Cells
+			}
+			if tasks, size = c.cells.Seal(); size == 0 {
+				return 0, 0
+			}
+			return tasks, size
+		}, func(worker, bucket int) { c.cells.Scatter(worker, bucket, g.state.Cells) }))
+	})
+}
+
+// NewGrid returns w's grid with this name. A new one starts with zero values.
+func NewGrid[T any](w *World, name string, shape Lattice) Grid[T] {
+	id := partID{kind: "grid", name: name}
+	shape.mustSuit(id, shape)
+	p, state := register(w, id, digested, gridDefinition[T]{shape})
+	shape.mustSuit(id, state.Lattice)
+	return Grid[T]{shape, p, state}
+}
+
+// Cells returns all values by [Lattice.Index], to read and write outside ticks.
+// The slice is good until the next tick.
+func (g Grid[T]) Cells() []T {
+	g.part.mustBeOutsideTick()
+	return slices.Clip(g.state.Cells)
+}
+
+// Read declares that the system reads the grid. Its tasks see the values from
+// before the system started, even if it also writes or updates them.
+func (g Grid[T]) Read(sys *System) GridReader[T] {
+	return GridReader[T]{g.part.usedBy(sys).read().reader(), g.state}
+}
+
+// GridReader reads a grid. It is an immutable value, for the body of the system
+// that asked for it.
+type GridReader[T any] struct {
+	*lease
+	state *gridState[T]
+}
+
+// At returns a cell's value.
+func (r GridReader[T]) At(c Cell) T {
+	return inline.Call(func() T {
+		r.mustHold()
+		return r.state.Cells[r.state.Lattice.Index(c)]
+	})
+}
+
+// Cells returns all values by [Lattice.Index]. Do not write to them, or keep
+// them past the task.
+func (r GridReader[T]) Cells() []T {
+	r.mustHold()
+	return slices.Clip(r.state.Cells)
+}
+
+// Row returns the values of row y, by X. A row beyond the edges wraps round on a
+// torus, and otherwise panics. Do not write to it, or keep it past the task.
+func (r GridReader[T]) Row(y int) []T {
+	r.mustHold()
+	shape := r.state.Lattice
+	first := shape.Index(Cell{Y: y})
+	return slices.Clip(r.state.Cells[first : first+shape.Width])
+}
+
+// Write declares that the system sets cells of the grid.
+func (g Grid[T]) Write(sys *System) GridWriter[T] {
+	u := g.part.usedBy(sys)
+	return GridWriter[T]{u, g.state, &g.changedBy(u).cells}
+}
+
+// GridWriter sets cells of a grid. It is an immutable value, for the tasks of
+// the system that asked for it.
+type GridWriter[T any] struct {
+	use    *use
+	state  *gridState[T]
+	writes *group.Sorter[T]
+}
+
+// Set gives a cell a value when the system ends. Of several, the last in the
+// fixed order wins.
+func (w GridWriter[T]) Set(t *Task, c Cell, v T) {
+	inline.Do(func() {
+		w.writes.Put(w.use.worker(t), w.state.Lattice.Index(c), v)
+	})
+}
+
+// Update gives the system a body that changes the cells in parallel. Each task
+// gets a run of them, starting at the index first. To see neighbours, also ask
+// for [Grid.Read]: the tasks then work on a copy, which replaces the grid.
+func (g Grid[T]) Update(sys *System, body func(t *Task, first int, cells []T) error) {
+	run := g.updater(sys)
+	sys.Range(g.Len, func(t *Task, from, to int) error { return body(t, from, run(from, to)) })
+}
+
+// UpdateRows is [Grid.Update] with a body that is called for each whole row.
+// With [GridReader.Row] for the rows round it, a stencil is a loop over slices.
+// A task gets the rows that start in its chunk, whose size still counts cells.
+func (g Grid[T]) UpdateRows(sys *System, body func(t *Task, y int, row []T) error) {
+	run, width := g.updater(sys), g.Width
+	sys.Range(g.Len, func(t *Task, from, to int) error {
+		for y := int((uint(from) + uint(width) - 1) / uint(width)); y*width < to; y++ {
+			// A row is copied only now, when the body has just read it as a neighbour.
+			if err := body(t, y, run(y*width, (y+1)*width)); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// updater declares that the system changes the cells. Its tasks must call the
+// result once for each cell, to get runs of them to change.
+func (g Grid[T]) updater(sys *System) (run func(from, to int) []T) {
+	u := g.part.usedBy(sys)
+	changes := g.changedBy(u)
+	u.onStart(func() {
+		if changes.next == nil && u.reads {
+			changes.next = make([]T, g.Len())
+		}
+	})
+	return func(from, to int) []T {
+		if changes.next == nil {
+			return g.state.Cells[from:to:to]
+		}
+		return append(changes.next[from:from:to], g.state.Cells[from:to]...)
+	}
+}

@@ -1,0 +1,153 @@
+package shoal
+
+import (
+	"fmt"
+	"iter"
+	"math"
+)
+
+// Cell is a place on a [Lattice]. It can serve as a component and as a key.
+type Cell struct{ X, Y int }
+
+// Lattice is the shape of a grid: cells from (0, 0) up to (Width, Height), with
+// walls or, if Wrap is set, joined into a torus. It is a plain value.
+type Lattice struct {
+	Width, Height int
+	Wrap          bool
+}
+
+// Len returns the number of cells.
+func (l Lattice) Len() int { return l.Width * l.Height }
+
+// Contains reports whether c lies between the edges.
+func (l Lattice) Contains(c Cell) bool {
+	return uint(c.X) < uint(l.Width) && uint(c.Y) < uint(l.Height)
+}
+
+// Index returns c's number, counting row by row. A cell beyond the edges wraps
+// round on a torus, and otherwise panics.
+func (l Lattice) Index(c Cell) int { return l.indexOr(c, Lattice.indexBeyond) }
+
+// indexOr takes its slow path as a parameter, since the compiler counts a call of
+// one as cheap enough to inline.
+func (l Lattice) indexOr(c Cell, beyond func(Lattice, Cell) int) int {
+	if uint(c.X) < uint(l.Width) && uint(c.Y) < uint(l.Height) {
+		return c.Y*l.Width + c.X
+	}
+	return beyond(l, c)
+}
+
+//go:noinline
+func (l Lattice) indexBeyond(c Cell) int {
+	c = l.wrap(c)
+	return c.Y*l.Width + c.X
+}
+
+// Cell reverses [Lattice.Index].
+func (l Lattice) Cell(index int) Cell {
+	if uint(index|l.Width) <= math.MaxInt32 { // a narrow division takes as little as a third of the time
+		y := int(uint32(index) / uint32(l.Width))
+		return Cell{index - y*l.Width, y}
+	}
+	return Cell{index % l.Width, index / l.Width}
+}
+
+func (l Lattice) wrap(c Cell) Cell {
+	if !l.Wrap {
+		panic(fmt.Sprintf("shoal: cell (%d, %d) is off the %d×%d lattice; check with Contains, or set Wrap",
+			c.X, c.Y, l.Width, l.Height))
+	}
+	return Cell{modulo(c.X, l.Width), modulo(c.Y, l.Height)}
+}
+
+// modulo returns the place from 0 up to size that at wraps to.
+func modulo(at, size int) int {
+	if uint(at) < uint(size) {
+		return at
+	}
+	if at %= size; at < 0 {
+		at += size
+	}
+	return at
+}
+
+// inside returns c wrapped into the lattice.
+func (l Lattice) inside(c Cell) Cell {
+	if l.Contains(c) {
+		return c
+	}
+	return l.wrap(c)
+}
+
+// reach returns the offsets from a coordinate, within radius, that lead to
+// distinct cells of an axis.
+func (l Lattice) reach(at, size, radius int) (least, most int) {
+	if l.Wrap {
+		return -min(radius, (size-1)/2), min(radius, size/2)
+	}
+	return -min(radius, at), min(radius, size-1-at)
+}
+
+// mooreSteps lead from a cell to the 8 that touch it, row by row.
+var mooreSteps = [...]Cell{{-1, -1}, {0, -1}, {1, -1}, {-1, 0}, {1, 0}, {-1, 1}, {0, 1}, {1, 1}}
+
+// Moore yields the other cells within a square of this radius round c, each
+// once, row by row. With radius 1 those are the 8 that touch it.
+func (l Lattice) Moore(c Cell, radius int) iter.Seq[Cell] {
+	return func(yield func(Cell) bool) {
+		if x, y := c.X, c.Y; radius == 1 && l.surrounds(c) {
+			_ = yield(Cell{x - 1, y - 1}) && yield(Cell{x, y - 1}) && yield(Cell{x + 1, y - 1}) &&
+				yield(Cell{x - 1, y}) && yield(Cell{x + 1, y}) &&
+				yield(Cell{x - 1, y + 1}) && yield(Cell{x, y + 1}) && yield(Cell{x + 1, y + 1})
+		} else {
+			l.around(c, radius, false)(yield)
+		}
+	}
+}
+
+// VonNeumann yields the other cells within so many steps along the axes from c,
+// each once, row by row. With radius 1 those are the 4 that share an edge with it.
+func (l Lattice) VonNeumann(c Cell, radius int) iter.Seq[Cell] {
+	return func(yield func(Cell) bool) {
+		if x, y := c.X, c.Y; radius == 1 && l.surrounds(c) {
+			_ = yield(Cell{x, y - 1}) && yield(Cell{x - 1, y}) && yield(Cell{x + 1, y}) && yield(Cell{x, y + 1})
+		} else {
+			l.around(c, radius, true)(yield)
+		}
+	}
+}
+
+// surrounds reports whether c and all that touch it lie between the edges.
+func (l Lattice) surrounds(c Cell) bool {
+	return c.X > 0 && c.Y > 0 && c.X < l.Width-1 && c.Y < l.Height-1
+}
+
+// around yields any neighbourhood, at an edge too.
+func (l Lattice) around(c Cell, radius int, diamond bool) iter.Seq[Cell] {
+	return func(yield func(Cell) bool) {
+		c := l.inside(c)
+		top, bottom := l.reach(c.Y, l.Height, radius)
+		for dy := top; dy <= bottom; dy++ {
+			across, y := radius, modulo(c.Y+dy, l.Height)
+			if diamond {
+				across -= max(dy, -dy)
+			}
+			left, right := l.reach(c.X, l.Width, across)
+			for dx := left; dx <= right; dx++ {
+				if (dx != 0 || dy != 0) && !yield(Cell{modulo(c.X+dx, l.Width), y}) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// mustSuit panics unless l is a valid shape for a part, which has the shape held.
+func (l Lattice) mustSuit(id partID, held Lattice) {
+	switch {
+	case l.Width < 1 || l.Height < 1 || l.Width > (math.MaxInt32-1)/l.Height:
+		panic(fmt.Sprintf("shoal: the %v is %d×%d; give it at least one cell, and under 2³¹", id, l.Width, l.Height))
+	case l != held:
+		panic(fmt.Sprintf("shoal: the world has the %v as %+v, not %+v; give this one its own name", id, held, l))
+	}
+}

@@ -1,0 +1,82 @@
+package shoal
+
+import (
+	"sync/atomic"
+
+	"github.com/shoal-ecs/shoal/internal/step"
+)
+
+// Marking each message as it is read would cost as much as reading it. So a message
+// counts as lost if its addressee was not alive for any reader, if a reading system
+// was skipped while it waited, or if its sender replaced it before any reader ran.
+
+// A receipt says what became of a bag. It changes only when a tick ends.
+type receipt struct {
+	letters, undeliverable int
+	read, missed, expired  bool
+	counted                int // as lost, so far
+}
+
+// settle brings the part's count up to date.
+func (r *receipt) settle(u *use) {
+	lost := r.undeliverable
+	if r.missed || r.expired && !r.read {
+		lost = r.letters
+	}
+	u.lose(int64(lost - r.counted))
+	r.counted = lost
+}
+
+// An audit is what one reading system finds in a tick. It belongs to that
+// system's steps, whose tasks only add to the visits' counts.
+type audit[M any, P mail[M]] struct {
+	visits []visit[M]
+	ran    bool
+}
+
+type visit[M any] struct {
+	mail          *M // good until the system's body ends
+	receipt       *receipt
+	firstTask     int
+	undeliverable atomic.Int64
+}
+
+func (a *audit[M, P]) attach(u *use, in *inbox[M]) {
+	u.inspect(step.New(func() (tasks, size int) {
+		for i := range in.state.Bags {
+			if b := &in.state.Bags[i]; b.receipt != nil && b.receipt.letters > 0 && in.holds(b) {
+				a.visits = append(a.visits, visit[M]{mail: &b.Mail, receipt: b.receipt, firstTask: tasks})
+				tasks, size = tasks+P(&b.Mail).Shards(), size+b.receipt.letters
+			}
+		}
+		return tasks, size
+	}, func(_, task int) {
+		i := len(a.visits) - 1
+		for a.visits[i].firstTask > task {
+			i--
+		}
+		v := &a.visits[i]
+		if n := P(v.mail).Undeliverable(task-v.firstTask, u.world().slots()); n > 0 {
+			v.undeliverable.Add(int64(n))
+		}
+	}))
+	u.onTurn(func(runs bool) { a.ran = runs })
+	u.onEnd(func(failed bool) {
+		for i := range a.visits {
+			if !failed {
+				a.visits[i].sign(u, a.ran)
+			}
+		}
+		clear(a.visits)
+		a.visits = a.visits[:0]
+	})
+}
+
+func (v *visit[M]) sign(u *use, ran bool) {
+	r, n := v.receipt, int(v.undeliverable.Load())
+	if ran && (!r.read || n < r.undeliverable) {
+		r.read, r.undeliverable = true, n
+	}
+	r.missed = r.missed || !ran
+	r.settle(u)
+}

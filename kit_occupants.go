@@ -1,0 +1,117 @@
+package shoal
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/shoal-ecs/shoal/internal/group"
+	"github.com/shoal-ecs/shoal/internal/inline"
+	"github.com/shoal-ecs/shoal/internal/step"
+)
+
+// Occupants lists the entities in each cell of a lattice, as systems last put
+// them. It does not follow their moves or deaths.
+//
+// Occupants is an immutable value, safe to copy and to share.
+type Occupants struct {
+	Lattice
+	part  *part
+	state *occupantsState
+}
+
+type occupantsState struct {
+	Lattice Lattice
+	Index   group.Index[Entity]
+	filled  bool `shoal:"-"` // in this tick
+}
+
+// occupantsDefinition is immutable.
+type occupantsDefinition struct{ shape Lattice }
+
+func (d occupantsDefinition) NewState() *occupantsState { return &occupantsState{Lattice: d.shape} }
+func (occupantsDefinition) Trim(s *occupantsState)      { s.Index.Trim() }
+
+func (d occupantsDefinition) Validate(s *occupantsState, _ func(Entity) bool) error {
+	keys := len(s.Index.Starts) - 1
+	return cmp.Or(sameSetting(s.Lattice, d.shape), wellFormed(s.Index.Valid() && (keys < 0 || keys == d.shape.Len())))
+}
+
+// NewOccupants returns w's lists with this name. New ones start empty.
+func NewOccupants(w *World, name string, shape Lattice) Occupants {
+	id := partID{kind: "occupants", name: name}
+	shape.mustSuit(id, shape)
+	p, state := register(w, id, digested, occupantsDefinition{shape})
+	shape.mustSuit(id, state.Lattice)
+	return Occupants{shape, p, state}
+}
+
+// At is [OccupantsReader.At], for use outside ticks. The slice is the caller's to keep.
+func (o Occupants) At(c Cell) []Entity {
+	o.part.mustBeOutsideTick()
+	i := o.Index(c)
+	return slices.Clone(o.state.Index.Range(i, i+1))
+}
+
+// Read declares that the system reads the lists.
+func (o Occupants) Read(sys *System) OccupantsReader {
+	return OccupantsReader{o.part.usedBy(sys).read().reader(), o.state}
+}
+
+// OccupantsReader reads [Occupants]. It is an immutable value, for the body of
+// the system that asked for it.
+type OccupantsReader struct {
+	*lease
+	state *occupantsState
+}
+
+// At returns a cell's entities, in the fixed order in which they were put
+// there. Do not write to the slice.
+func (r OccupantsReader) At(c Cell) []Entity {
+	return inline.Call(func() []Entity {
+		r.mustHold()
+		i := r.state.Lattice.Index(c)
+		return r.state.Index.Range(i, i+1)
+	})
+}
+
+// Write declares that the system replaces the lists, when it ends, with what
+// its tasks put. They are built in parallel.
+func (o Occupants) Write(sys *System) OccupantsWriter { return o.fill(sys, true) }
+
+// Add is [Occupants.Write], but keeps what earlier systems have put in the same
+// tick. In each cell, those entities come first.
+func (o Occupants) Add(sys *System) OccupantsWriter { return o.fill(sys, false) }
+
+func (o Occupants) fill(sys *System, replace bool) OccupantsWriter {
+	type buffers struct {
+		sorter  group.Sorter[Entity]
+		earlier group.Index[Entity] // what is added to; it trades places with the state's
+	}
+	s := o.state
+	u := o.part.usedBy(sys).fills(replace, func() bool { return len(s.Index.Items) > 0 })
+	return OccupantsWriter{u, s, &bufferOf(u, func(b *buffers) {
+		var earlier *group.Index[Entity]
+		u.onStart(func() { b.sorter.Begin(u.workers(), o.Len(), u.rows()+o.Len()/8) })
+		refill(u, &s.filled, func() { s.Index = group.Index[Entity]{} }, step.New(func() (tasks, size int) {
+			if earlier = nil; s.filled && !replace {
+				earlier, b.earlier, s.Index = &b.earlier, s.Index, b.earlier
+			}
+			return b.sorter.SealFor(&s.Index, earlier)
+		}, func(worker, bucket int) { b.sorter.Fill(worker, bucket, &s.Index, earlier) }))
+	}).sorter}
+}
+
+// OccupantsWriter fills [Occupants]. It is an immutable value, for the tasks of
+// the system that asked for it.
+type OccupantsWriter struct {
+	use    *use
+	state  *occupantsState
+	sorter *group.Sorter[Entity]
+}
+
+// Put lists e in a cell.
+func (w OccupantsWriter) Put(t *Task, e Entity, c Cell) {
+	inline.Do(func() {
+		w.sorter.Put(w.use.worker(t), w.state.Lattice.Index(c), e)
+	})
+}

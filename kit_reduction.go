@@ -1,0 +1,187 @@
+package shoal
+
+import (
+	"slices"
+
+	"github.com/shoal-ecs/shoal/internal/buffer"
+	"github.com/shoal-ecs/shoal/internal/step"
+)
+
+// Reduction gathers one result of type T from parallel tasks. Each task works
+// on a value of its own, and when the system ends those are combined in the
+// fixed order, so even the rounding of a sum is the same on any worker count.
+//
+// The result covers the writing systems of the latest tick in which any ran. It
+// is empty before that, and if they had no entities to visit.
+//
+// A Reduction is an immutable value, safe to copy and to share.
+type Reduction[T any] struct {
+	part  *part
+	state *reductionState[T]
+	fold  *fold[T]
+}
+
+type reductionState[T any] struct {
+	Ticks uint64 // 1 + the tick that Value is of
+	Value T
+}
+
+// A fold is how a reduction treats its values, and is its definition. It is immutable.
+type fold[T any] struct {
+	// reset makes v the identity. It may use the memory that v has.
+	reset func(v *T)
+	merge func(into *T, from *partial[T])
+	// The rest may be nil.
+	place func(into *T, from *partial[T]) // finishes a merge, and may run in parallel
+	clone func(T) T                       // copies what reset would use again
+	suits func(*T) error                  // checks the settings in a saved value
+}
+
+// A partial is one task's contribution.
+type partial[T any] struct {
+	value  T
+	used   bool
+	offset int
+	_      [64]byte // keeps tasks off each other's cache lines
+}
+
+func (f *fold[T]) NewState() *reductionState[T] {
+	s := new(reductionState[T])
+	f.reset(&s.Value)
+	return s
+}
+
+func (f *fold[T]) Validate(s *reductionState[T], _ func(Entity) bool) error {
+	if f.suits == nil {
+		return nil
+	}
+	return f.suits(&s.Value)
+}
+
+func (f *fold[T]) Trim(s *reductionState[T]) { s.Value = f.own(s.Value) }
+
+// own returns v with memory of its own.
+func (f *fold[T]) own(v T) T {
+	if f.clone == nil {
+		return v
+	}
+	return f.clone(v)
+}
+
+func newReduction[T any](w *World, name string, f *fold[T]) Reduction[T] {
+	p, state := register(w, partID{kind: "reduction", name: name}, savedOnly, f)
+	return Reduction[T]{p, state, f}
+}
+
+// NewReduction returns w's reduction with this name, for a fold of the caller's
+// own. The result and each task's value start as a copy of identity, made by assignment.
+// Combining with identity must change nothing, like 0 in a sum.
+func NewReduction[T any](w *World, name string, identity T, combine func(a, b T) T) Reduction[T] {
+	return newReduction(w, name, &fold[T]{
+		reset: func(v *T) { *v = identity },
+		merge: func(into *T, from *partial[T]) { *into = combine(*into, from.value) },
+	})
+}
+
+// NewCollection returns w's reduction with this name that lists values in the
+// fixed order. Each task appends to its own slice.
+func NewCollection[T any](w *World, name string) Reduction[[]T] {
+	return newReduction(w, name, &fold[[]T]{
+		reset: func(v *[]T) {
+			// Never nil: a snapshot tells that from empty, and must not show whether memory is reused.
+			if *v = (*v)[:0]; *v == nil {
+				*v = []T{}
+			}
+		},
+		merge: func(into *[]T, from *partial[[]T]) {
+			from.offset = len(*into)
+			*into = slices.Grow(*into, len(from.value))[:from.offset+len(from.value)]
+		},
+		place: func(into *[]T, from *partial[[]T]) { copy((*into)[from.offset:], from.value) },
+		clone: slices.Clone[[]T],
+	})
+}
+
+// Value returns the result, outside ticks. A collection's slice and a histogram's
+// bins are copies, which the caller may keep.
+func (r Reduction[T]) Value() T {
+	r.part.mustBeOutsideTick()
+	return r.fold.own(r.state.Value)
+}
+
+// Read declares that the system reads the result, and returns it for the
+// system's body, which must not write through the pointer.
+func (r Reduction[T]) Read(sys *System) *T {
+	r.part.usedBy(sys).read()
+	return &r.state.Value
+}
+
+// contributions is one system's buffer for a reduction. Each task has one of the partials.
+type contributions[T any] struct {
+	partials []partial[T]
+	// If the system is the first to contribute in a tick, it keeps the last result
+	// until the tick has completed. That then lends its memory to the next.
+	last  reductionState[T]
+	first bool
+}
+
+// Write declares that the system contributes to the result.
+func (r Reduction[T]) Write(sys *System) ReductionWriter[T] {
+	u := r.part.usedBy(sys).write()
+	return ReductionWriter[T]{u, r.fold.reset, bufferOf(u, func(c *contributions[T]) {
+		u.onStart(func() {
+			c.partials = buffer.Extend(c.partials, u.tasks())
+			for i := range c.partials {
+				c.partials[i].used = false
+			}
+		})
+		u.after(step.New(func() (tasks, size int) { return r.combine(c, u.world().Tick()), u.rows() }, func(_, task int) {
+			if from := &c.partials[task]; from.used {
+				r.fold.place(&r.state.Value, from)
+			}
+		}))
+		u.onEnd(func(failed bool) {
+			if failed && c.first {
+				*r.state, c.last = c.last, *r.state
+			}
+			c.first = false
+		})
+	})}
+}
+
+// combine merges the partials, and returns how many are left to place.
+func (r Reduction[T]) combine(c *contributions[T], tick uint64) int {
+	if r.state.Ticks != tick+1 {
+		*r.state, c.last, c.first = reductionState[T]{tick + 1, c.last.Value}, *r.state, true
+		r.fold.reset(&r.state.Value)
+	}
+	for i := range c.partials {
+		if c.partials[i].used {
+			r.fold.merge(&r.state.Value, &c.partials[i])
+		}
+	}
+	if r.fold.place == nil {
+		return 0
+	}
+	return len(c.partials)
+}
+
+// ReductionWriter gives tasks their own values for a [Reduction]. It is an immutable
+// value, for the tasks of the system that asked for it.
+type ReductionWriter[T any] struct {
+	use   *use
+	reset func(*T)
+	all   *contributions[T]
+}
+
+// In returns the task's own value, to add to.
+func (w ReductionWriter[T]) In(t *Task) *T {
+	w.use.worker(t)
+	task, _ := t.position()
+	own := &w.all.partials[task]
+	if !own.used {
+		own.used = true
+		w.reset(&own.value)
+	}
+	return &own.value
+}

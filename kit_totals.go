@@ -1,0 +1,83 @@
+package shoal
+
+import (
+	"github.com/shoal-ecs/shoal/internal/group"
+	"github.com/shoal-ecs/shoal/internal/inline"
+)
+
+// Totals are [Messages] that are folded for each addressee, such as the damage
+// dealt to it or the forces on it. They are cheaper when only the sum, the
+// greatest or the like matters. The fold follows the fixed order, so even the
+// rounding of a sum is the same on any worker count.
+//
+// What a system sends counts for as long as a message could be read.
+//
+// Totals is an immutable value, safe to copy and to share.
+type Totals[T any] struct {
+	part  *part
+	state *mailState[group.Folded[T]]
+	fold  *group.Fold[T]
+}
+
+// NewTotals returns w's totals with this name. Each starts as a copy of identity,
+// made by assignment. Combining with identity must change nothing, like 0 in a
+// sum. Several goroutines call combine at once, and it must not write to anything
+// that its arguments point at.
+func NewTotals[T any](w *World, name string, identity T, combine func(a, b T) T) Totals[T] {
+	id := partID{kind: "totals", name: name}
+	if combine == nil {
+		panic("shoal: the " + id.String() + " have no function to combine values; give one, such as a sum")
+	}
+	p, state := register(w, id, digested, mailDefinition[group.Folded[T], *group.Folded[T]]{})
+	return Totals[T]{p, state, &group.Fold[T]{Identity: identity, Combine: combine}}
+}
+
+// Write declares that the system sends values. They are folded, in parallel, when it ends.
+func (m Totals[T]) Write(sys *System) MessagesWriter[T] {
+	return sendTo(m.part.usedBy(sys), m.state, m.fold.Seal, m.fold.Fill)
+}
+
+// Read declares that the system reads the totals.
+func (m Totals[T]) Read(sys *System) TotalsReader[T] {
+	return TotalsReader[T]{receiveFrom(m.part.usedBy(sys), m.state), m.fold}
+}
+
+// TotalsReader reads [Totals]. It is an immutable value, for the body of the
+// system that asked for it.
+type TotalsReader[T any] struct {
+	*inbox[group.Folded[T]]
+	fold *group.Fold[T]
+}
+
+// For returns the fold of what was sent to e and to all, or the identity if
+// nothing was. Each sending system has a total of its broadcasts and then one of
+// its messages to e, and these are combined in the order in which the systems ran.
+func (r TotalsReader[T]) For(e Entity) T {
+	return inline.Call(func() T {
+		r.mustHold()
+		if bags := r.state.Bags; len(bags) == 1 && bags[0].Tick+1 >= r.world.Tick() && bags[0].Mail.ToAll() == nil {
+			if slot := bags[0].Mail.Slot(e); slot != nil && slot.Serves(e) {
+				return slot.Value
+			}
+		}
+		return r.gather(e)
+	})
+}
+
+// gather is For when the total may be in several parts, or is not in its slot.
+func (r TotalsReader[T]) gather(e Entity) T {
+	total := r.fold.Identity
+	for i := range r.state.Bags {
+		bag := &r.state.Bags[i]
+		if !r.holds(bag) {
+			continue
+		}
+		if part := bag.Mail.ToAll(); part != nil {
+			total = r.fold.Combine(total, *part)
+		}
+		if part := bag.Mail.To(e); part != nil {
+			total = r.fold.Combine(total, *part)
+		}
+	}
+	return total
+}

@@ -1,0 +1,259 @@
+package shoal
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/shoal-ecs/shoal/internal/step"
+	"github.com/shoal-ecs/shoal/scheduler"
+	"github.com/shoal-ecs/shoal/shard"
+)
+
+// A use is one system's dealings with one part: its declared access, its buffers,
+// and what happens round its body. In a tick that is, in this order:
+//
+//	inspect, before   steps, whether or not the body will run
+//	onTurn            the conditions have been decided
+//	                  the body's tasks
+//	after             steps, if the body ran
+//	afterAnyTurn      steps, whether or not it did
+//	onEnd             the tick has completed or failed
+//
+// Methods that add to it are for the system's set-up. After that it is immutable.
+type use struct {
+	lease
+	part          *part
+	reads, writes bool
+	others        []int       // the keys that its steps read
+	filled        func() bool // see fills
+	replaces      bool
+	buffers       []any
+}
+
+// hooks are what a system's uses have added to it. They are immutable after the set-up.
+type hooks struct {
+	uses          []*use
+	leases        []*lease
+	before, after []scheduler.Job
+	onAccept      []func()
+	onTurn        []func(runs bool)
+	onEnd         []func(failed bool)
+	onShrink      []func()
+	onChunk       []func([]Entity) uint32 // called before each chunk, to fill the cache
+}
+
+// usedBy returns the system's use of the part, which at first has no access.
+func (p *part) usedBy(sys *System) *use {
+	sys.mustSetUp()
+	p.mustBeOf(sys.world)
+	if i := slices.IndexFunc(sys.uses, func(u *use) bool { return u.part == p }); i >= 0 {
+		return sys.uses[i]
+	}
+	u := &use{lease: lease{owner: sys, key: p.key, what: "the " + p.String()}, part: p}
+	sys.uses, sys.leases = append(sys.uses, u), append(sys.leases, &u.lease)
+	return u
+}
+
+// read declares that the system reads the part.
+func (u *use) read() *use {
+	u.reads, u.owner.reads = true, append(u.owner.reads, u.key)
+	return u
+}
+
+// write declares that the system writes the part.
+func (u *use) write() *use {
+	u.writes, u.owner.writes = true, append(u.owner.writes, u.key)
+	return u
+}
+
+// fills is write for a part that holds only what was last put into it. Check
+// reports a system that replaces contents from the same tick which none has read.
+func (u *use) fills(replaces bool, hasContents func() bool) *use {
+	if u.filled != nil && u.replaces != replaces {
+		u.refuse("both replaces the %v and adds to it; ask for Write or for Add", u.part)
+	}
+	u.replaces, u.filled = replaces, hasContents
+	return u.write()
+}
+
+// dependsOn lets the steps that are added from now on read another part too.
+func (u *use) dependsOn(other *use) { u.others = append(u.others, other.key) }
+
+// inspect adds steps before the body that only read the part.
+func (u *use) inspect(steps ...step.Step) {
+	for _, s := range steps {
+		job := u.job(s)
+		job.Reads, job.Writes = append(job.Reads, u.key), nil
+		u.owner.before = append(u.owner.before, job)
+	}
+}
+
+// before adds steps before the body. Like those after it, they may write the part.
+func (u *use) before(steps ...step.Step) {
+	for _, s := range steps {
+		u.owner.before = append(u.owner.before, u.job(s))
+	}
+}
+
+// after adds steps that follow the body, in the ticks in which it runs.
+func (u *use) after(steps ...step.Step) {
+	for _, s := range steps {
+		u.afterAnyTurn(s.If(func() bool { return u.owner.ran }))
+	}
+}
+
+// afterAnyTurn adds a step that follows the body even when that is skipped.
+func (u *use) afterAnyTurn(s step.Step) { u.owner.after = append(u.owner.after, u.job(s)) }
+
+func (u *use) job(s step.Step) scheduler.Job {
+	return scheduler.Job{
+		Reads: slices.Clone(u.others), Writes: []int{u.key}, Start: s.Start,
+		Run: func(w *scheduler.Worker, task int) error { return s.Run(w.Index(), task) },
+	}
+}
+
+// onAccept has f called once the schedule has taken the system, whose set-up may yet be refused.
+func (u *use) onAccept(f func()) { u.owner.onAccept = append(u.owner.onAccept, f) }
+
+// onTurn has f called in each tick, before the first task if the body runs.
+func (u *use) onTurn(f func(runs bool)) { u.owner.onTurn = append(u.owner.onTurn, f) }
+
+// onStart is onTurn for the ticks in which the body runs.
+func (u *use) onStart(f func()) {
+	u.onTurn(func(runs bool) {
+		if runs {
+			f()
+		}
+	})
+}
+
+// onEnd has f called when a tick ends, on one goroutine, for the systems from last
+// to first. After a failure any step may have been left out, or left half done.
+func (u *use) onEnd(f func(failed bool)) { u.owner.onEnd = append(u.owner.onEnd, f) }
+
+// lose adds to what Stats reports as lost in the part. It is for onEnd.
+func (u *use) lose(n int64) { u.part.lost += n }
+
+// bufferOf returns the use's buffer of type B, which Shrink sets to zero. When it
+// makes one, it calls setUp to add the steps that go with it.
+func bufferOf[B any](u *use, setUp func(*B)) *B {
+	buffer, isNew := findOrAdd[B](&u.buffers)
+	if isNew {
+		u.owner.onShrink = append(u.owner.onShrink, func() {
+			var zero B
+			*buffer = zero
+		})
+		setUp(buffer)
+	}
+	return buffer
+}
+
+// perWorker returns a buffer for each worker, which Shrink sets to zero.
+func perWorker[B any](u *use) []B {
+	buffers := make([]B, u.workers())
+	u.buffers, u.owner.onShrink = append(u.buffers, buffers), append(u.owner.onShrink, func() { clear(buffers) })
+	return buffers
+}
+
+// sharedOf returns the value of type S that all uses of the part in one schedule share.
+func sharedOf[S any](u *use) *S {
+	s := u.owner.schedule
+	values := s.shared[u.part]
+	shared, _ := findOrAdd[S](&values)
+	s.shared[u.part] = values
+	return shared
+}
+
+// findOrAdd returns the *T among values, which it adds if there is none.
+func findOrAdd[T any](values *[]any) (_ *T, isNew bool) {
+	for _, v := range *values {
+		if found, ok := v.(*T); ok {
+			return found, false
+		}
+	}
+	added := new(T)
+	*values = append(*values, added)
+	return added, true
+}
+
+// slots returns the slots of each shard, which say in bulk who is alive.
+func (w *World) slots() []*shard.Shard { return w.store.Slots() }
+
+func (u *use) world() *World      { return u.owner.world }
+func (u *use) systemName() string { return u.owner.name }
+func (u *use) workers() int       { return u.owner.schedule.workers }
+
+// tasks and rows return the size of the body's work in this tick, from onTurn on.
+func (u *use) tasks() int { return u.owner.tasks }
+func (u *use) rows() int  { return u.owner.rows }
+
+// preferChunkSize is System.ChunkSize, unless the user has chosen one.
+func (u *use) preferChunkSize(n int) {
+	if u.owner.chunkSize == 0 {
+		u.owner.ChunkSize(n)
+	}
+}
+
+// refuse panics with a message about the system's set-up.
+func (u *use) refuse(format string, args ...any) { u.owner.refuse(format, args...) }
+
+// worker returns who runs a task. It panics unless that is one of the system's.
+func (u *use) worker(t *Task) *scheduler.Worker {
+	if u == nil || t.sys != u.owner {
+		t.panicNotOf(u)
+	}
+	return t.worker
+}
+
+func (t *Task) panicNotOf(u *use) {
+	if u == nil {
+		t.panicUndeclared(nil)
+	}
+	t.panicUndeclared(u.owner)
+}
+
+// position returns the task's number among its system's, and how many rows it has.
+func (t *Task) position() (number, rows int) { return t.number, t.to - t.from }
+
+// entitiesFor is Entities for a call that was given so many values, one for each.
+func (t *Task) entitiesFor(values int) []Entity {
+	entities := t.Entities()
+	if values != len(entities) {
+		t.sys.refuse("passes %d values for a chunk of %d entities; pass one for each, as a column has", values, len(entities))
+	}
+	return entities
+}
+
+// fail has the task fail when its body returns, unless it has an error already.
+func (t *Task) fail(err error) {
+	if t.err == nil {
+		t.err = err
+	}
+}
+
+// A lease is a reader's right to read. A reader's methods take no task, so they
+// cannot see who calls them. But under Check systems take turns, and each turn
+// bars the leases for all that its system has not declared.
+type lease struct {
+	barred bool // changes only while no task runs
+	owner  *System
+	key    int
+	what   string
+}
+
+// reader returns the lease for a reader of the use's part.
+func (u *use) reader() *lease { return &u.lease }
+
+// mustHold is for each method of a reader. It makes no call, so that they still inline.
+func (l *lease) mustHold() {
+	if l.barred {
+		panic((*leaseError)(l))
+	}
+}
+
+// leaseError is a type apart, because readers would inherit the method from a lease.
+type leaseError lease
+
+func (l *leaseError) Error() string {
+	return fmt.Sprintf("check: it read %s through what system %q asked for; each system asks for its own access in its set-up", l.what, l.owner.name)
+}
