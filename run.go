@@ -24,6 +24,8 @@ const (
 
 // Run runs so many ticks, or [Forever]. No goroutine outlives it. It returns
 // the context's error, unwrapped, if that ends first, which it checks between ticks.
+// Systems run with the context's profiler labels, and their own name as "system".
+// Under WebAssembly, Run lets other goroutines and the host run between ticks.
 //
 // A system's error or panic ends Run with an error that names the system and
 // the tick, and wraps the cause. All earlier tasks complete, so it is the first
@@ -46,7 +48,7 @@ func (s *Schedule) Run(ctx context.Context, ticks int) error {
 		p.compile()
 		p.track()
 	}
-	err := s.pool.Run(s.drive)
+	err := s.pool.RunContext(ctx, s.drive)
 	if s.stage != stageBetween {
 		err = s.abort(err)
 		s.endTick(true)

@@ -98,12 +98,12 @@ func (p *Pool) settle(w *Worker, took time.Duration) {
 	switch {
 	case w.failed:
 	case w.from == starting:
-		n.measure(0, took)
+		n.measure(0, took, p.grain)
 		if n.started, n.left = true, n.tasks; n.left > 0 {
 			p.offer(w.job)
 		}
 	default:
-		n.measure(w.to-w.from, took)
+		n.measure(w.to-w.from, took, p.grain)
 		n.left -= w.to - w.from
 	}
 	if n.done() {

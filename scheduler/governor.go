@@ -21,6 +21,7 @@ const (
 
 // A governor decides which work is worth sharing. It belongs to the pool's driver.
 type governor struct {
+	grain    time.Duration    // of the clock
 	took     time.Duration    // so far in this lap
 	lap      int              // since the last trial began
 	quickest [3]time.Duration // of each stage's laps
@@ -30,8 +31,12 @@ type governor struct {
 
 // Lap says that the plans since the last call are a round, which will be repeated
 // in much the same way. The pool uses that to find out how much sharing pays.
+// Under WebAssembly it also lets timers, other goroutines and the host run.
 // Only the function passed to [Pool.Run] may call it.
-func (p *Pool) Lap() { p.governor.endLap() }
+func (p *Pool) Lap() {
+	p.governor.endLap()
+	p.yield()
+}
 
 func (g *governor) worthSharing() time.Duration {
 	if g.lap/stageLaps == 1 || g.lap >= trialLaps && g.thrift {
@@ -47,7 +52,8 @@ func (g *governor) endLap() {
 	g.took = 0
 	switch g.lap++; g.lap {
 	case trialLaps:
-		thrift := 2*g.quickest[1] < g.quickest[0]+g.quickest[2]
+		// Each reading may be a grain out, which must not pass for a gain.
+		thrift := 2*(g.quickest[1]+2*g.grain) < g.quickest[0]+g.quickest[2]
 		if thrift != g.thrift {
 			g.rest = 0
 		}

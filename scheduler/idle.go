@@ -9,6 +9,9 @@ import (
 // it would add a wake-up, which takes longer than a small plan, to every plan.
 const spinTime = 100 * time.Microsecond
 
+// mostSpins ends the spinning, a little later, where the clock is too coarse to.
+const mostSpins = 1 << 20
+
 // The methods in this file need p.mu.
 
 // spin watches for news with the mutex released, and reports whether any came.
@@ -23,7 +26,7 @@ func (p *Pool) spin() bool {
 	p.mu.Unlock()
 	deadline := p.now() + spinTime
 	for i := 1; p.news.Load() == seen; i++ {
-		if i%256 == 0 && p.now() > deadline {
+		if i%256 == 0 && (i >= mostSpins || p.now() > deadline) {
 			break
 		}
 	}

@@ -6,7 +6,6 @@ package scheduler
 
 import (
 	"context"
-	"runtime/pprof"
 	"slices"
 	"time"
 )
@@ -39,8 +38,10 @@ type Conflict struct {
 //
 // A Plan is used by one pool at a time, and may be read between runs.
 type Plan struct {
-	nodes []node
-	busy  time.Duration // summed over workers in the last run; negative before the first
+	nodes  []node
+	busy   time.Duration // summed over workers in this run
+	pace   pace          // of busy, by the run
+	caller []string      // the labels that the jobs have beside their own
 }
 
 type node struct {
@@ -50,9 +51,9 @@ type node struct {
 	labels     context.Context
 
 	// The rest is guarded by the pool's mutex while workers are about.
-	unitCost float64 // nanoseconds per unit of size; negative if unknown
-	total    time.Duration
-	tickets  int64 // drawn since the job started
+	pace    pace // by the unit of size
+	total   time.Duration
+	tickets int64 // drawn since the job started
 	progress
 }
 
@@ -70,11 +71,10 @@ type progress struct {
 func NewPlan(jobs []Job) *Plan {
 	type history struct{ writer, readers []int }
 	seen := map[int]history{}
-	p := &Plan{nodes: make([]node, len(jobs)), busy: -1}
+	p := &Plan{nodes: make([]node, len(jobs))}
 	for i, job := range jobs {
 		n := &p.nodes[i]
-		n.Job, n.unitCost = job, -1
-		n.labels = pprof.WithLabels(context.Background(), pprof.Labels("system", job.Name))
+		n.Job = job
 		writes := distinct(job.Writes)
 		for _, key := range distinct(slices.Concat(job.Reads, writes)) {
 			h := seen[key]
@@ -94,6 +94,7 @@ func NewPlan(jobs []Job) *Plan {
 			}
 		}
 	}
+	p.label(nil)
 	return p
 }
 
@@ -105,18 +106,13 @@ func (p *Plan) Conflicts(job int) []Conflict { return slices.Clone(p.nodes[job].
 // Time returns the time that workers have spent in a job, over all runs.
 func (p *Plan) Time(job int) time.Duration { return p.nodes[job].total }
 
-// cost estimates the time of all the job's tasks; with nothing to go by, a long one.
-func (n *node) cost() time.Duration {
-	if n.unitCost < 0 {
-		return time.Hour
-	}
-	return time.Duration(n.unitCost * float64(max(n.size, 1)))
-}
+// cost estimates the time of all the job's tasks.
+func (n *node) cost() time.Duration { return n.pace.of(max(n.size, 1)) }
 
-// measure records that some of the job's tasks took the given time.
-func (n *node) measure(tasks int, took time.Duration) {
+// measure records that some of the job's tasks took the given time, by a clock of this grain.
+func (n *node) measure(tasks int, took, grain time.Duration) {
 	n.total += took
 	if tasks > 0 {
-		n.unitCost = float64(took) * float64(n.tasks) / (float64(tasks) * float64(max(n.size, 1)))
+		n.pace.add(float64(max(n.size, 1))*float64(tasks)/float64(n.tasks), took, grain)
 	}
 }

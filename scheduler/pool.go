@@ -1,6 +1,7 @@
 package scheduler
 
 import (
+	"context"
 	"runtime"
 	"slices"
 	"sync"
@@ -10,6 +11,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/shoal-ecs/shoal/internal/goroutine"
+	"github.com/shoal-ecs/shoal/internal/timeline"
 )
 
 // dispatchCost is about what it costs to pass one job between workers.
@@ -21,15 +23,18 @@ const dispatchCost = time.Microsecond
 // One goroutine at a time may call Run.
 type Pool struct {
 	workers []*Worker // workers[0] is the driver
-	origin  time.Time
+	clock
 
-	drive    func() error
-	launch   func() // p.runDriver, bound once so that Run does not allocate
-	driving  sync.WaitGroup
-	result   error
-	returned bool
-	helpers  errgroup.Group
-	governor governor
+	drive     func() error
+	launch    func() // p.runDriver, bound once so that Run does not allocate
+	driving   sync.WaitGroup
+	result    error
+	returned  bool
+	helpers   errgroup.Group
+	governor  governor
+	labels    callerLabels
+	recording recording
+	paused    time.Duration // when the host last had its turn; see yield
 
 	news atomic.Uint32 // changes whenever an idle worker should look again
 
@@ -49,9 +54,11 @@ type Pool struct {
 }
 
 // NewPool returns a pool of the given number of workers, at least 1.
-func NewPool(workers int) *Pool {
-	p := &Pool{workers: make([]*Worker, max(workers, 1)), origin: time.Now()}
-	p.launch = p.runDriver
+func NewPool(workers int) *Pool { return newPool(workers, systemClock()) }
+
+func newPool(workers int, c clock) *Pool {
+	p := &Pool{workers: make([]*Worker, max(workers, 1)), clock: c}
+	p.launch, p.governor.grain = p.runDriver, c.grain
 	for i := range p.workers {
 		p.workers[i] = &Worker{pool: p, index: i, wake: sync.Cond{L: &p.mu}}
 	}
@@ -64,7 +71,13 @@ func NewPool(workers int) *Pool {
 //
 // The driver gets a goroutine of its own. It runs tasks too, and on the
 // caller's goroutine a Goexit could not be turned into an error.
-func (p *Pool) Run(drive func() error) error {
+func (p *Pool) Run(drive func() error) error { return p.RunContext(context.Background(), drive) }
+
+// RunContext is [Pool.Run] with the profiler labels of ctx on every job. Ending
+// early, if ctx does, is up to drive.
+func (p *Pool) RunContext(ctx context.Context, drive func() error) error {
+	p.labels.adopt(ctx)
+	p.recording.log = timeline.From(ctx)
 	p.drive, p.result, p.returned, p.failure, p.cores = drive, nil, false, nil, 0
 	p.driving.Add(1)
 	go p.launch()
@@ -81,6 +94,10 @@ func (p *Pool) runDriver() {
 	defer unlabel()
 	p.workers[0].runner.Take()
 	defer p.workers[0].runner.Leave()
+	if p.recording.log != nil {
+		p.split()
+		defer p.endRecording()
+	}
 	p.result = p.drive()
 	p.returned = true
 }
@@ -113,9 +130,25 @@ func (p *Pool) stopHelpers() {
 // If tasks fail, every task before the first such one in the fixed order still
 // completes, and the result is the [*Failure] of that one.
 func (p *Pool) Do(plan *Plan) error {
+	if !slices.Equal(plan.caller, p.labels.pairs) {
+		plan.label(p.labels.pairs)
+	}
+	if p.recording.log != nil {
+		p.record(plan)
+	} else {
+		p.perform(plan)
+	}
+	if p.failure != nil {
+		return p.failure
+	}
+	return nil
+}
+
+// perform runs a plan on as many workers as pay.
+func (p *Pool) perform(plan *Plan) {
 	shared := len(p.workers) > 1
 	crowd := p.governor.worthSharing() + dispatchCost*time.Duration(len(plan.nodes))
-	sideBySide := len(plan.nodes) > 1 && (plan.busy < 0 || plan.busy > crowd)
+	sideBySide := len(plan.nodes) > 1 && plan.pace.of(1) > crowd
 	plan.busy = 0
 	began := p.now()
 	if shared && sideBySide {
@@ -124,10 +157,7 @@ func (p *Pool) Do(plan *Plan) error {
 		p.inline(plan, shared, began)
 	}
 	p.governor.took += p.now() - began
-	if p.failure != nil {
-		return p.failure
-	}
-	return nil
+	plan.pace.add(1, plan.busy, p.grain)
 }
 
 // inline runs jobs on the driver alone, until it meets one worth sharing.
@@ -148,7 +178,7 @@ func (p *Pool) inline(plan *Plan, mayShare bool, began time.Duration) {
 			return
 		}
 		now := p.now()
-		n.measure(n.tasks, now-began)
+		n.measure(n.tasks, now-began, p.grain)
 		plan.busy += now - began
 		began = now
 	}
@@ -164,5 +194,3 @@ func (p *Pool) share(plan *Plan, first int, firstStarted bool) {
 	p.mu.Unlock()
 	p.workers[0].work()
 }
-
-func (p *Pool) now() time.Duration { return time.Since(p.origin) }

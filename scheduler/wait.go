@@ -6,6 +6,7 @@ import "slices"
 // It returns false instead if one of them has failed.
 func (w *Worker) Wait() bool {
 	if !w.holding {
+		w.noteStall(&w.pool.recording.task.Wait)
 		return true // inline, so in the fixed order
 	}
 	w.pool.lock()
@@ -31,6 +32,8 @@ func (w *Worker) Draw(n int64) (first int64, ok bool) {
 		}
 		w.drawn = w.task == w.to-1
 		p.wakeStalled()
+	} else {
+		w.noteStall(&p.recording.task.Draw)
 	}
 	first = w.node.tickets
 	w.node.tickets += n

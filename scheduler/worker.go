@@ -1,7 +1,6 @@
 package scheduler
 
 import (
-	"context"
 	"runtime/pprof"
 	"runtime/trace"
 	"sync"
@@ -52,10 +51,6 @@ func (w *Worker) Index() int { return w.index }
 // Order returns a number by which the work of all workers sorts into the fixed
 // order. Tasks that share one run on the same worker, in the fixed order.
 func (w *Worker) Order() uint64 { return uint64(w.job)<<32 | uint64(w.from) }
-
-// unlabel is a goroutine's last step before it tells Run that it is done: a
-// profile may still see it for a moment after that.
-func unlabel() { pprof.SetGoroutineLabels(context.Background()) }
 
 func (w *Worker) help() error {
 	defer unlabel()
