@@ -53,12 +53,12 @@ func (w *World) removeAll(c Commands, kind *store.Kind, q *Query) {
 func (q *Query) changeAll(c Commands, change command, anyOf []*store.Type) {
 	w := q.world
 	wanted := func(t *store.Table) bool {
-		return len(t.Entities) > 0 && (anyOf == nil || slices.ContainsFunc(anyOf, t.Archetype.Has))
+		return anyOf == nil || slices.ContainsFunc(anyOf, t.Archetype.Has)
 	}
 	record := func(r *recorder) {
-		for _, t := range q.tables() {
-			if wanted(t) {
-				for _, change.entity = range t.Entities {
+		for _, p := range q.pieces() {
+			if wanted(p.Table) {
+				for _, change.entity = range p.Entities {
 					r.record(change)
 				}
 			}
@@ -80,15 +80,11 @@ func (q *Query) changeAll(c Commands, change command, anyOf []*store.Type) {
 	w.setMode(busy)
 	defer w.restMode()
 	defer w.conclude(&w.deferred.journal)
-	// Choose first: the rows that entities are about to move into must not count.
-	chosen := make([]span, 0, 64)
-	for _, t := range q.tables() {
-		if wanted(t) {
-			chosen = append(chosen, span{table: t, to: len(t.Entities)})
+	// The pieces keep their lengths, so the rows that entities are about to move into do not count.
+	for _, p := range q.pieces() {
+		if wanted(p.Table) {
+			w.changeTable(p.Table, len(p.Entities), change)
 		}
-	}
-	for _, rows := range chosen {
-		w.changeTable(rows.table, rows.to, change)
 	}
 }
 

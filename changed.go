@@ -68,8 +68,8 @@ func (sys *System) forgetRun() {
 
 // eachRun narrows the task to each run of its rows that pass the system's Added
 // and Changed terms, marks what the system writes there, and calls visit.
-func (t *Task) eachRun(visit func() bool) bool {
-	sys, table, end := t.sys, t.table, t.to
+func (t *Task) eachRun(visit func(*Task) bool) bool {
+	sys, table, end := t.sys, t.piece.Table, t.to
 	for row := t.from; row < end; row++ {
 		first := row
 		if len(sys.selection.recent) == 0 {
@@ -88,7 +88,7 @@ func (t *Task) eachRun(visit func() bool) bool {
 				}
 			}
 		}
-		if t.from, t.to, t.seen = first, row, 0; !visit() {
+		if t.from, t.to, t.seen = first, row, 0; !visit(t) {
 			return false
 		}
 	}

@@ -89,8 +89,10 @@ func (s *Schedule) lend(sys *System) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	for other := range w.schedules.each {
-		for _, l := range other.leases {
-			l.barred = sys != nil && l.owner != sys && !sys.mayShare(l.key)
+		for _, owner := range other.systems {
+			for _, l := range owner.leases {
+				l.barred = sys != nil && owner != sys && !sys.mayShare(l.key)
+			}
 		}
 	}
 }
@@ -106,19 +108,20 @@ func (sys *System) watches() []watch {
 	add := func(fingerprint func() uint64, format string, subject fmt.Stringer) {
 		watches = append(watches, watch{complaint: fmt.Sprintf(format, subject), fingerprint: fingerprint})
 	}
-	if sys.selection.tables != nil {
+	if sys.selection.Rows > 0 {
 		t := reflect.TypeFor[Entity]()
-		add(columnPrint(t, sys.selection.tables, func(t *store.Table) store.Value { return store.ValueOf(&t.Entities[0]) }),
+		add(columnPrint(t, sys.selection.Pieces, func(t *store.Table) store.Value { return store.ValueOf(&t.Entities[0]) }),
 			"the slice of %v that Task.Entities gave it; copy the slice first", t)
 	}
 	for _, typ := range sys.columns {
 		if !slices.Contains(sys.written, typ) {
-			add(typePrint(typ, sys.selection.tables), "%v, which it declared with Read; use Write", typ.Go)
+			add(typePrint(typ, sys.selection.Pieces), "%v, which it declared with Read; use Write", typ.Go)
 		}
 	}
 	for _, typ := range sys.lookups {
 		all := selection{filter: filter{with: []*store.Type{typ}}}
-		add(typePrint(typ, all.refresh(w.store)), "%v through a Lookup; send a message, or use Component.Set", typ.Go)
+		all.refresh(w.store, nil)
+		add(typePrint(typ, all.Pieces), "%v through a Lookup; send a message, or use Component.Set", typ.Go)
 	}
 	for _, p := range w.allParts() {
 		// The user has a bare pointer to a resource, so it is watched even if it was not declared.
@@ -131,15 +134,15 @@ func (sys *System) watches() []watch {
 	return watches
 }
 
-func typePrint(typ *store.Type, tables []*store.Table) func() uint64 {
-	return columnPrint(typ.Go, tables, func(t *store.Table) store.Value { return t.Column(typ) })
+func typePrint(typ *store.Type, pieces []*store.Piece) func() uint64 {
+	return columnPrint(typ.Go, pieces, func(t *store.Table) store.Value { return t.Column(typ) })
 }
 
-func columnPrint(element reflect.Type, tables []*store.Table, column func(*store.Table) store.Value) func() uint64 {
+func columnPrint(element reflect.Type, pieces []*store.Piece, column func(*store.Table) store.Value) func() uint64 {
 	c := codec.Compile(element)
 	return func() (sum uint64) {
-		for _, t := range tables {
-			if len(t.Entities) > 0 && !column(t).Nil() {
+		for _, p := range pieces {
+			if t := p.Table; !column(t).Nil() {
 				sum = hash.Mix(sum) + c.Fingerprint(column(t).Pointer(), len(t.Entities))
 			}
 		}

@@ -87,7 +87,7 @@ type ClaimsReader[K comparable] struct {
 // Won returns the thing that e has won, if any.
 func (r ClaimsReader[K]) Won(e Entity) (key K, ok bool) {
 	inline.Call(func() bool {
-		if r.mustHold(); r.winning(e) {
+		if r.mustHold(); r.mayHaveWon(e) {
 			key, ok = r.contest.Key(e)
 		}
 		return ok

@@ -9,6 +9,7 @@ import (
 	"github.com/shoal-ecs/shoal/internal/hash"
 	"github.com/shoal-ecs/shoal/internal/inline"
 	"github.com/shoal-ecs/shoal/internal/step"
+	"github.com/shoal-ecs/shoal/shard"
 )
 
 // This file is what Claims and Pairs have in common: systems enter entities for
@@ -50,7 +51,7 @@ func (s *contestState[K]) entryFor(u *use) gate[K] {
 		name := hash.String(0, u.part.String())
 		u.before(step.Serial(func() {
 			key := w.streamKey(sys.nameKey).In(domainClaims).Derive(name, 0)
-			s.contest.Begin(u.workers(), len(w.slots()), w.Len(), key.Uint64())
+			s.contest.Begin(u.workers(), len(w.slots()), population(w.slots()), key.Uint64())
 		}))
 	}
 	g := gate[K]{sys: sys, contest: &s.contest}
@@ -58,6 +59,14 @@ func (s *contestState[K]) entryFor(u *use) gate[K] {
 		g.mu = &s.mu
 	}
 	return g
+}
+
+// population is World.Len without its locks, which a tick does not need.
+func population(slots []*shard.Shard) (n int) {
+	for _, s := range slots {
+		n += s.Len()
+	}
+	return n
 }
 
 // outcomesFor declares that a system reads outcomes, and has them settled before it.
@@ -96,10 +105,8 @@ func (g gate[K]) enter(t *Task, e Entity, key K, role contest.Role) {
 	if t.sys != g.sys || !t.passes(e) {
 		t.mustAdmitOther(g.sys, e)
 	}
-	if g.mu != nil {
+	if g.mu != nil || !enterOne(&g.contest.Board, e) {
 		enterAll(&g.contest.Board, g.mu, []Entity{e})
-	} else if !enterOne(&g.contest.Board, e) {
-		panicEnteredTwice(e)
 	}
 	g.contest.Trays[t.worker.Index()][role].Add(e, key)
 }
@@ -124,8 +131,8 @@ func enterAll(board *contest.Board, mu *sync.Mutex, entities []Entity) {
 // passes reports whether e is among the task's entities, from the last one asked
 // about. A body mostly enters its own, in order, and this saves a cache miss on the slot.
 func (t *Task) passes(e Entity) bool {
-	if t.table != nil {
-		own := t.table.Entities[t.from:t.to]
+	if t.piece != nil {
+		own := t.piece.Entities[t.from:t.to]
 		for i := t.seen; uint(i) < uint(len(own)); i++ {
 			if own[i].Bits() == e.Bits() {
 				t.seen = i + 1
@@ -158,7 +165,7 @@ type outcomes struct {
 
 func (o outcomes) partner(e Entity) (partner Entity, ok bool) {
 	inline.Do(func() {
-		if o.mustHold(); o.board.Winning(e) {
+		if o.mustHold(); o.board.MayHaveWon(e) {
 			prize := o.board.Prize(e)
 			partner, ok = EntityFromBits(prize.Bits), prize.Won
 		}
@@ -166,5 +173,5 @@ func (o outcomes) partner(e Entity) (partner Entity, ok bool) {
 	return partner, ok
 }
 
-func (o outcomes) winning(e Entity) bool           { return o.board.Winning(e) }
+func (o outcomes) mayHaveWon(e Entity) bool        { return o.board.MayHaveWon(e) }
 func enterOne(board *contest.Board, e Entity) bool { return board.Enter(e) }

@@ -21,7 +21,7 @@ type Grid[T any] struct {
 
 type gridState[T any] struct {
 	Lattice Lattice
-	Cells   []T
+	Cells   []T `footprint:"shallow"` // the user may be writing to them
 }
 
 // gridDefinition is immutable.

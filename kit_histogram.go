@@ -41,6 +41,7 @@ func NewHistogram(w *World, name string, low, high float64, bins int) Reduction[
 				into.Bins[i] += n
 			}
 		},
+		perTask: true,
 		clone: func(h Histogram) Histogram {
 			h.Bins = slices.Clone(h.Bins)
 			return h

@@ -63,11 +63,13 @@ func sendTo[T, M any](u *use, s *mailState[M],
 ) MessagesWriter[T] {
 	return MessagesWriter[T]{u, &bufferOf(u.write(), func(out *outbox[T, M]) {
 		var bag *mailbag[M]
+		var dropped int
 		all := sharedOf[senders](u)
 		u.onAccept(func() { all.names = append(all.names, u.systemName()) })
 		u.onTurn(func(bool) { out.post.Begin(u.workers()) })
 		u.afterAnyTurn(step.New(func() (tasks, letters int) {
 			bag = out.renew(s, u.systemName(), u.world().Tick())
+			dropped = out.post.End(len(u.world().slots()))
 			tasks, letters = seal(&out.post, &bag.Mail)
 			*bag.receipt = receipt{letters: letters}
 			return tasks, letters
@@ -77,9 +79,11 @@ func sendTo[T, M any](u *use, s *mailState[M],
 			case !out.renewed:
 			case failed:
 				out.undo(s)
-			case out.lastPlace >= 0 && out.last.receipt != nil:
-				out.last.receipt.expired = true
-				out.last.receipt.settle(u)
+			default:
+				if u.lose(int64(dropped)); out.lastPlace >= 0 && out.last.receipt != nil {
+					out.last.receipt.expired = true
+					out.last.receipt.settle(u)
+				}
 			}
 			out.renewed = false
 		})

@@ -31,18 +31,26 @@ type fold[T any] struct {
 	// reset makes v the identity. It may use the memory that v has.
 	reset func(v *T)
 	merge func(into *T, from *partial[T])
+	// perTask says that values are large and only ever added to, so a task's calls share one.
+	perTask bool
 	// The rest may be nil.
 	place func(into *T, from *partial[T]) // finishes a merge, and may run in parallel
 	clone func(T) T                       // copies what reset would use again
 	suits func(*T) error                  // checks the settings in a saved value
 }
 
-// A partial is one task's contribution.
+// A partial is the contribution of one call of a body, or of one task.
 type partial[T any] struct {
 	value  T
-	used   bool
 	offset int
-	_      [64]byte // keeps tasks off each other's cache lines
+	_      [40]byte // with the rest, keeps tasks off each other's cache lines
+}
+
+// taskPartials are one task's, in the order of its calls.
+type taskPartials[T any] struct {
+	all   []partial[T]
+	chunk int      // the last one's
+	_     [64]byte // keeps tasks off each other's cache lines
 }
 
 func (f *fold[T]) NewState() *reductionState[T] {
@@ -116,9 +124,9 @@ func (r Reduction[T]) Read(sys *System) *T {
 	return &r.state.Value
 }
 
-// contributions is one system's buffer for a reduction. Each task has one of the partials.
+// contributions is one system's buffer for a reduction. Each task has one of tasks.
 type contributions[T any] struct {
-	partials []partial[T]
+	tasks []taskPartials[T]
 	// If the system is the first to contribute in a tick, it keeps the last result
 	// until the tick has completed. That then lends its memory to the next.
 	last  reductionState[T]
@@ -128,16 +136,16 @@ type contributions[T any] struct {
 // Write declares that the system contributes to the result.
 func (r Reduction[T]) Write(sys *System) ReductionWriter[T] {
 	u := r.part.usedBy(sys).write()
-	return ReductionWriter[T]{u, r.fold.reset, bufferOf(u, func(c *contributions[T]) {
+	return ReductionWriter[T]{u, r.fold, bufferOf(u, func(c *contributions[T]) {
 		u.onStart(func() {
-			c.partials = buffer.Extend(c.partials, u.tasks())
-			for i := range c.partials {
-				c.partials[i].used = false
+			c.tasks = buffer.Extend(c.tasks, u.tasks())
+			for i := range c.tasks {
+				c.tasks[i].all = c.tasks[i].all[:0]
 			}
 		})
 		u.after(step.New(func() (tasks, size int) { return r.combine(c, u.world().Tick()), u.rows() }, func(_, task int) {
-			if from := &c.partials[task]; from.used {
-				r.fold.place(&r.state.Value, from)
+			for all, i := c.tasks[task].all, 0; i < len(all); i++ {
+				r.fold.place(&r.state.Value, &all[i])
 			}
 		}))
 		u.onEnd(func(failed bool) {
@@ -155,33 +163,33 @@ func (r Reduction[T]) combine(c *contributions[T], tick uint64) int {
 		*r.state, c.last, c.first = reductionState[T]{tick + 1, c.last.Value}, *r.state, true
 		r.fold.reset(&r.state.Value)
 	}
-	for i := range c.partials {
-		if c.partials[i].used {
-			r.fold.merge(&r.state.Value, &c.partials[i])
+	for task := range c.tasks {
+		for all, i := c.tasks[task].all, 0; i < len(all); i++ {
+			r.fold.merge(&r.state.Value, &all[i])
 		}
 	}
 	if r.fold.place == nil {
 		return 0
 	}
-	return len(c.partials)
+	return len(c.tasks)
 }
 
 // ReductionWriter gives tasks their own values for a [Reduction]. It is an immutable
 // value, for the tasks of the system that asked for it.
 type ReductionWriter[T any] struct {
-	use   *use
-	reset func(*T)
-	all   *contributions[T]
+	use  *use
+	fold *fold[T]
+	all  *contributions[T]
 }
 
 // In returns the task's own value, to add to.
 func (w ReductionWriter[T]) In(t *Task) *T {
 	w.use.worker(t)
 	task, _ := t.position()
-	own := &w.all.partials[task]
-	if !own.used {
-		own.used = true
-		w.reset(&own.value)
+	own := &w.all.tasks[task]
+	if len(own.all) == 0 || own.chunk != t.chunkNumber() && !w.fold.perTask {
+		own.all, own.chunk = buffer.Extend(own.all, len(own.all)+1), t.chunkNumber()
+		w.fold.reset(&own.all[len(own.all)-1].value)
 	}
-	return &own.value
+	return &own.all[len(own.all)-1].value
 }

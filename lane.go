@@ -1,12 +1,15 @@
 package shoal
 
 import (
+	"cmp"
 	"errors"
 	"math/bits"
+	"slices"
 
 	"go.uber.org/atomic"
 
 	"github.com/shoal-ecs/shoal/internal/inline"
+	"github.com/shoal-ecs/shoal/scheduler"
 	"github.com/shoal-ecs/shoal/shard"
 )
 
@@ -20,48 +23,80 @@ import (
 // for any burst would instead leave gaps all over the shards.
 //
 // A task that runs out again, or finds no spare ranks left, waits until all
-// earlier tasks have finished, and then draws from past them. Only one task can
+// earlier tasks have finished, and then draws from the overflow. Only one task can
 // be in that position, and what was drawn there before it is the same on every run.
+//
+// A handle far beyond the used ranks would add all the shards up to it. So the
+// overflow starts with a few ranks before all lanes, and narrow lanes come first.
 
-// lanes is the reservation state of a phase. The driver sets it up, tasks read
-// it, and the overflow belongs to the first unfinished task.
-type lanes struct {
+// reservation is how a phase shares out the ranks. The driver lays it out, tasks
+// read it, and the overflow belongs to the first unfinished task.
+type reservation struct {
 	free  shard.FreeSet
-	epoch uint64 // of the world when free was frozen
-	total int64  // ranks in lanes, and spare ones
-	room  int64  // spawns that the entity limit allows
+	epoch uint64    // of the world when free was frozen
+	front int64     // ranks of the overflow that come before the lanes
+	total int64     // those, and all in lanes or spare
+	room  int64     // spawns that the entity limit allows
+	order []*System // those with lanes, by their width
 
 	overflow   shard.Cursor
 	overflowed int64
 }
 
-// systemLane is one system's share. Each task writes its own entry of spawned.
-type systemLane struct {
+// An allotment is one system's ranks. Each task writes its own entry of spawned.
+type allotment struct {
 	first, size     int64
 	spare, spareEnd int64
 	spawned         []int64 // by task; all zero unless any is set
 	any             atomic.Bool
+	asking          *scheduler.Plan // see askExpected
 }
 
-func (l *systemLane) start(tasks int) {
+func (l *allotment) start(tasks int) {
 	if tasks > cap(l.spawned) {
 		l.spawned = make([]int64, tasks+tasks/4)
 	}
 	l.spawned = l.spawned[:tasks]
 }
 
-func (l *systemLane) record(task int, spawned int64) {
+func (l *allotment) record(task int, spawned int64) {
 	l.spawned[task] = spawned
 	if !l.any.Load() {
 		l.any.Store(true)
 	}
 }
 
-func (l *systemLane) reset() {
+func (l *allotment) reset() {
 	if l.any.Load() {
 		clear(l.spawned)
 		l.any.Store(false)
 	}
+}
+
+// Spawns tells the schedule how many entities the system is about to spawn, spread
+// evenly over its entities or indices. Without it, the schedule goes by earlier
+// ticks, and the tasks of a sudden burst run one after another.
+//
+// count is called in each tick, before any system since the last barrier has
+// started. It may read all that those can. Like the chunk size, it can change handles.
+// A count that is far too high leaves unused slots, which take memory.
+func (sys *System) Spawns(count func() int) {
+	sys.mustSetUp()
+	sys.expected = count
+}
+
+// askExpected calls the function of Spawns. That is a job with the number of the
+// system's own, so that a panic in it is the system's failure.
+func (sys *System) askExpected() error {
+	if sys.ranks.asking == nil {
+		jobs := slices.Repeat([]scheduler.Job{{Name: sys.name, Start: func() (tasks, size int) { return 0, 0 }}}, sys.job+1)
+		jobs[sys.job].Start = func() (tasks, size int) {
+			sys.ranks.size = int64(sys.expected())
+			return 0, 0
+		}
+		sys.ranks.asking = scheduler.NewPlan(jobs)
+	}
+	return sys.schedule.pool.Do(sys.ranks.asking)
 }
 
 // mostRanks is the number of indices.
@@ -92,9 +127,11 @@ const taskWeight = 64
 // weights returns where a task's lane starts, its size, and the size of all
 // the system's lanes, in one unit.
 func (sys *System) weights(task int) (before, own, total int64) {
-	s := sys.span(task)
-	return int64(s.before) + int64(task)*taskWeight, int64(s.to-s.from) + taskWeight,
-		int64(sys.rows) + int64(sys.tasks)*taskWeight
+	s, extra := sys.share(task), int64(taskWeight)
+	if sys.expected != nil && sys.kind != kindOnce {
+		extra = 0 // so that a spawn for each row fits exactly
+	}
+	return int64(s.before) + int64(task)*extra, int64(s.rows) + extra, int64(sys.rows) + int64(sys.tasks)*extra
 }
 
 // scale returns n*part/whole, or the most that a lane could need if that is less.
@@ -107,29 +144,48 @@ func scale(n, part, whole int64) int64 {
 	return int64(min(quotient, mostRanks))
 }
 
-// open lays out the lanes of a phase.
-func (l *lanes) open(p *phase) {
+// layOut gives the systems of a phase their ranks.
+func (l *reservation) layOut(p *phase) error {
 	w := p.schedule.world
 	if l.epoch != w.epoch {
 		l.epoch = w.epoch
 		l.free.Freeze(w.store.Slots())
 	}
-	l.total, l.overflowed, l.room = 0, 0, mostRanks
+	l.order, l.overflowed, l.room = l.order[:0], 0, mostRanks
 	if w.census.limit > 0 {
 		l.room = w.census.limit - w.census.population.Load()
 	}
-	var spawners int64
+	var inLanes int64
 	for _, sys := range p.systems {
-		spawners += min(sys.state.Lane, 1)
-		sys.lane.first, sys.lane.size = l.total, sys.state.Lane
-		l.total += sys.lane.size
-	}
-	for _, sys := range p.systems {
-		if sys.lane.spare = l.total; sys.lane.size > 0 {
-			l.total += sys.lane.size + extraSpare/spawners
+		if sys.ranks.size = sys.state.Lane; sys.expected != nil {
+			if err := sys.askExpected(); err != nil {
+				return err
+			}
+			sys.ranks.size = min(max(sys.ranks.size, 0), l.room)
 		}
-		sys.lane.spareEnd = l.total
+		if sys.ranks.size > 0 {
+			l.order, inLanes = append(l.order, sys), inLanes+sys.ranks.size
+		}
 	}
+	slices.SortStableFunc(l.order, func(a, b *System) int { return cmp.Compare(a.ranks.size, b.ranks.size) })
+	l.front = min(inLanes/16, extraSpare)
+	l.total = l.front
+	// Spare ranks are seldom used, so they come last, unless that would put those
+	// of a narrow system far out.
+	spared := 0
+	for i, sys := range l.order {
+		sys.ranks.first = l.total
+		if l.total += sys.ranks.size; i+1 < len(l.order) && l.order[i+1].ranks.size < max(8*l.total, shard.Size) {
+			continue
+		}
+		for _, sys := range l.order[spared : i+1] {
+			sys.ranks.spare = l.total
+			l.total += sys.ranks.size + extraSpare/int64(len(l.order))
+			sys.ranks.spareEnd = l.total
+		}
+		spared = i + 1
+	}
+	return nil
 }
 
 // errOvertaken ends a task that would wait for one that has failed. It is never
@@ -140,7 +196,7 @@ var errOvertaken = errors.New("an earlier task failed")
 func (t *Task) reserve() Entity {
 	return inline.Call(func() Entity {
 		if t.inLane > 0 {
-			if e, ok := t.lane.Next(); ok {
+			if e, ok := t.handles.Next(); ok {
 				t.inLane--
 				t.spawned++
 				return e
@@ -151,10 +207,10 @@ func (t *Task) reserve() Entity {
 }
 
 func (t *Task) reserveSlowly() Entity {
-	l := &t.sys.schedule.lanes
+	l := &t.sys.schedule.reservation
 	for t.source < overflow {
 		if from, to := t.nextLane(); from < to {
-			t.lane, t.inLane = l.free.At(from), to-from
+			t.handles, t.inLane = l.free.At(from), to-from
 			return t.reserve()
 		}
 	}
@@ -164,8 +220,11 @@ func (t *Task) reserveSlowly() Entity {
 		}
 		t.source++
 	}
-	if l.overflowed == 0 {
+	switch l.overflowed {
+	case l.front:
 		l.overflow = l.free.At(l.total)
+	case 0:
+		l.overflow = l.free.At(0)
 	}
 	// This stops a runaway early. The exact count is taken at the barrier.
 	t.spawned++
@@ -179,7 +238,7 @@ func (t *Task) reserveSlowly() Entity {
 
 // nextLane returns the ranks of the task's first lane, and then of its second.
 func (t *Task) nextLane() (from, to int64) {
-	own := &t.sys.lane
+	own := &t.sys.ranks
 	before, weight, total := t.sys.weights(t.number)
 	from, to = scale(own.size, before, total), scale(own.size, before+weight, total)
 	wanted := t.source
@@ -196,13 +255,13 @@ func (t *Task) nextLane() (from, to int64) {
 
 // overLimit returns the system whose spawns pass the entity limit, counting in
 // the fixed order up to and including one task of one job, or nil.
-func (l *lanes) overLimit(p *phase, job, task int) *System {
+func (l *reservation) overLimit(p *phase, job, task int) *System {
 	var total int64
 	for _, sys := range p.systems {
-		if sys.job > job || !sys.lane.any.Load() {
+		if sys.job > job || !sys.ranks.any.Load() {
 			continue
 		}
-		for i, n := range sys.lane.spawned {
+		for i, n := range sys.ranks.spawned {
 			if sys.job == job && i > task {
 				break
 			}
@@ -214,27 +273,46 @@ func (l *lanes) overLimit(p *phase, job, task int) *System {
 	return nil
 }
 
-// resizeLane sizes the system's lanes for later ticks, and returns how many
-// entities it spawned. A tick without spawns leaves the size alone.
-func (sys *System) resizeLane() (spawned int64) {
-	if !sys.lane.any.Load() {
-		return 0
+// resizeLanes sizes the lanes of a phase's systems for later ticks, and returns how
+// many entities they spawned.
+func (l *reservation) resizeLanes(p *phase) (spawned int64) {
+	var population int64 = -1
+	for _, sys := range p.systems {
+		size := sys.state.Lane
+		if !sys.ranks.any.Load() {
+			// One that ran and spawned nothing may have stopped. One that was skipped may be periodic.
+			if sys.state.Lane -= size / 64; sys.ran {
+				sys.state.Lane = size - size/4
+			}
+			continue
+		}
+		n, enough := sys.countSpawns()
+		if spawned += n; enough > 2*size+extraSpare && population < 0 {
+			population = int64(p.schedule.world.Len())
+		}
+		switch {
+		case enough > 2*size+extraSpare: // a burst beyond the population is as a rule the filling of a world
+			sys.state.Lane = min(enough+enough/8, max(2*size, population)+extraSpare)
+		case enough > size:
+			sys.state.Lane = enough + enough/8
+		default:
+			sys.state.Lane = max(size-(size+15)/16, enough+enough/32)
+		}
 	}
-	var enough int64 // for no task to have run out
-	for task, n := range sys.lane.spawned {
+	return spawned
+}
+
+// countSpawns returns how many entities the system's tasks have spawned, and how many
+// ranks would have been enough for none to run out. It clears their counts.
+func (sys *System) countSpawns() (spawned, enough int64) {
+	for task, n := range sys.ranks.spawned {
 		if n > 0 {
 			_, own, total := sys.weights(task)
 			spawned, enough = spawned+n, max(enough, scale(n+1, total, own))
 		}
 	}
+	sys.ranks.reset()
 	// Unused ranks leave gaps in the shards, so a few busy tasks among many
 	// idle ones must run out rather than widen every lane.
-	enough = min(enough, 3*spawned)
-	if size := sys.state.Lane; enough > size {
-		sys.state.Lane = enough + enough/4
-	} else {
-		sys.state.Lane = max(size-(size+15)/16, enough+enough/8)
-	}
-	sys.lane.reset()
-	return spawned
+	return spawned, min(enough, 3*spawned)
 }

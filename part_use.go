@@ -215,6 +215,9 @@ func (t *Task) panicNotOf(u *use) {
 // position returns the task's number among its system's, and how many rows it has.
 func (t *Task) position() (number, rows int) { return t.number, t.to - t.from }
 
+// chunkNumber counts the calls of the body that a task over several small tables has made.
+func (t *Task) chunkNumber() int { return t.chunk }
+
 // entitiesFor is Entities for a call that was given so many values, one for each.
 func (t *Task) entitiesFor(values int) []Entity {
 	entities := t.Entities()

@@ -30,11 +30,12 @@ func (w *World) Query(terms ...Term) *Query {
 	return q
 }
 
-// tables needs a world that cannot change.
-func (q *Query) tables() []*store.Table {
+// pieces needs a world that cannot change, and its result is good for as long.
+func (q *Query) pieces() []*store.Piece {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	return q.selection.refresh(q.world.store)
+	q.selection.refresh(q.world.store, nil)
+	return q.selection.Pieces
 }
 
 // Chunks yields the matching entities a run at a time; see [Component.In].
@@ -45,8 +46,8 @@ func (q *Query) Chunks() iter.Seq[Chunk] {
 func (q *Query) each(yield func(Chunk) bool) {
 	q.world.lock()
 	defer q.world.unlock()
-	for _, t := range q.tables() {
-		if len(t.Entities) > 0 && !yield(Chunk{q.world, t}) {
+	for _, p := range q.pieces() {
+		if !yield(Chunk{q.world, p.Table}) {
 			return
 		}
 	}
@@ -66,17 +67,15 @@ func (q *Query) Entities() iter.Seq[Entity] {
 }
 
 // Count returns the number of matching entities.
-func (q *Query) Count() (total int) {
+func (q *Query) Count() int {
 	// A loop would lock the world, and so defer other goroutines' changes.
 	w := q.world
 	w.enter()
 	defer w.mu.Unlock()
 	w.setMode(busy)
 	defer w.restMode()
-	for _, t := range q.tables() {
-		total += len(t.Entities)
-	}
-	return total
+	q.pieces()
+	return q.selection.Rows
 }
 
 // Chunk is a run of entities that have the same components. It and its slices

@@ -99,7 +99,9 @@ var errPastLimit = errors.New("past the limit")
 func (s *Schedule) runPhase(p *phase) error {
 	w := s.world
 	s.current, s.stage = p, stageSystems
-	s.lanes.open(p)
+	if err := s.reservation.layOut(p); err != nil {
+		return err
+	}
 	p.advanceClock()
 	if err := s.pool.Do(p.plan); err != nil {
 		return err
@@ -107,14 +109,11 @@ func (s *Schedule) runPhase(p *phase) error {
 	if s.checking {
 		s.lend(nil)
 	}
-	if !s.journal.used() {
-		return nil
-	}
-	if w.census.limit > 0 && s.lanes.overLimit(p, len(p.jobs), 0) != nil {
+	if w.census.limit > 0 && s.reservation.overLimit(p, len(p.jobs), 0) != nil {
 		return errPastLimit
 	}
-	for _, sys := range p.systems {
-		w.census.admit(int(sys.resizeLane()))
+	if w.census.admit(int(s.reservation.resizeLanes(p))); !s.journal.used() {
+		return nil
 	}
 	s.stage = stageBarrier
 	return s.pool.Do(p.barrier)
@@ -133,7 +132,7 @@ func (s *Schedule) abort(err error) error {
 	}
 	where := "the barrier"
 	if s.stage == stageSystems {
-		culprit := s.lanes.overLimit(p, job, task)
+		culprit := s.reservation.overLimit(p, job, task)
 		if culprit != nil {
 			err = w.census.limitError()
 		} else {
@@ -142,7 +141,7 @@ func (s *Schedule) abort(err error) error {
 		where = fmt.Sprintf("system %q", culprit.name)
 	}
 	for _, sys := range p.systems {
-		sys.lane.reset()
+		sys.ranks.reset()
 		if s.stage == stageSystems {
 			sys.forgetRun()
 		}

@@ -25,7 +25,7 @@ type Schedule struct {
 	extendable bool            // the last phase takes more systems
 	shared     map[*part][]any // see sharedOf
 	onEnd      []func(failed bool)
-	leases     []*lease // guarded by World.mu
+	systems    []*System // guarded by World.mu
 
 	pool    *scheduler.Pool
 	tasks   []*Task // by worker
@@ -34,13 +34,13 @@ type Schedule struct {
 	stopped atomic.Bool
 
 	// The state of a Run, which its driver owns.
-	ctx     context.Context
-	ticks   int
-	drive   func() error // s.runTicks, bound once so that Run does not allocate
-	current *phase
-	stage   stage
-	hasTurn bool
-	lanes   lanes
+	ctx         context.Context
+	ticks       int
+	drive       func() error // s.runTicks, bound once so that Run does not allocate
+	current     *phase
+	stage       stage
+	hasTurn     bool
+	reservation reservation
 }
 
 // ScheduleOption configures a [NewSchedule].
@@ -93,7 +93,7 @@ func (s *Schedule) Add(name string, setup func(sys *System)) {
 	}
 	s.onEnd = append(s.onEnd, sys.onEnd...)
 	s.world.mu.Lock()
-	s.leases = append(s.leases, sys.leases...)
+	s.systems = append(s.systems, sys)
 	sys.state = s.world.schedules.stateOf(name)
 	s.world.mu.Unlock()
 	if !s.extendable || sys.exclusive {
@@ -127,7 +127,7 @@ func (s *Schedule) mustRest(call string) {
 // systemState is what a world remembers of a system, by name, because it
 // decides later results. During a tick it belongs to that system.
 type systemState struct {
-	// Lane is how many handles to set aside for its spawns; see lanes.
+	// Lane is how many handles to set aside for its spawns; see lane.go.
 	Lane int64
 	// Ran is the clock when it last ran, if it looks at marks.
 	Ran uint64

@@ -3,6 +3,8 @@ package shoal
 import (
 	"fmt"
 	"maps"
+
+	"github.com/shoal-ecs/shoal/internal/store"
 )
 
 // Shrink gives back the memory that columns and buffers hold but do not use,
@@ -46,8 +48,8 @@ func (s *Schedule) trim() {
 	}
 	for _, p := range s.phases {
 		for _, sys := range p.systems {
-			// The chunks point at the old columns.
-			sys.epoch, sys.chunks, sys.bases, sys.lane.spawned = 0, nil, nil, nil
+			// The pieces point at the old columns.
+			sys.epoch, sys.shares, sys.selection.Selection, sys.ranks.spawned = 0, nil, store.Selection{}, nil
 			for _, trim := range sys.onShrink {
 				trim()
 			}

@@ -4,16 +4,23 @@ import (
 	"cmp"
 	"fmt"
 	"iter"
+	"reflect"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/shoal-ecs/shoal/internal/footprint"
+	"github.com/shoal-ecs/shoal/internal/store"
+	"github.com/shoal-ecs/shoal/scheduler"
+	"github.com/shoal-ecs/shoal/shard"
 )
 
 // Stats is a world's state in numbers. It is a plain value.
 type Stats struct {
 	Entities, Shards, Tables int
-	// Bytes is the memory of slots and columns, without what values point at.
+	// Bytes is about the memory of the world, its parts and its schedules' buffers,
+	// without what values point at. Buffers make it vary with the workers and with timing.
 	Bytes int64
 	// Applied and Skipped count the changes that did something and those that
 	// did not, such as the second despawn of one entity. They count this world's
@@ -58,7 +65,7 @@ func lossesOf(parts []*part) (l Losses) {
 func (w *World) Stats() Stats {
 	w.enter()
 	defer w.mu.Unlock()
-	s := Stats{Applied: w.counts.applied, Skipped: w.counts.skipped, Lost: lossesOf(w.parts.all)}
+	s := Stats{Applied: w.counts.applied, Skipped: w.counts.skipped, Lost: lossesOf(w.parts.all), Bytes: w.bytesBesideShards()}
 	for _, sh := range w.store.Shards() {
 		sh.Lock()
 		s.Shards++
@@ -69,6 +76,39 @@ func (w *World) Stats() Stats {
 		sh.Unlock()
 	}
 	return s
+}
+
+// bytesBesideShards needs w.mu.
+func (w *World) bytesBesideShards() int64 {
+	const nameBytes = 100 // in two maps
+	total := w.store.Bytes() + nameBytes*int64(len(w.names.of))
+	c := footprint.Counter{Skip: []reflect.Type{
+		reflect.TypeFor[World](), reflect.TypeFor[Schedule](), reflect.TypeFor[System](), reflect.TypeFor[part](),
+		reflect.TypeFor[observer](), reflect.TypeFor[scheduler.Worker](), reflect.TypeFor[shard.Shard](),
+		reflect.TypeFor[store.Shard](), reflect.TypeFor[store.Table](), reflect.TypeFor[store.Kind](),
+	}}
+	c.Add(reflect.ValueOf(&w.deferred))
+	for _, p := range w.parts.all {
+		if p.keeping == usersOwn { // who may be writing to it
+			total += int64(p.state.Type().Elem().Size())
+		} else {
+			c.Add(p.state)
+		}
+	}
+	for s := range w.schedules.each {
+		c.Add(reflect.ValueOf(&s.journal))
+		c.Add(reflect.ValueOf(s.tasks))
+		for _, sys := range s.systems {
+			c.Add(reflect.ValueOf(&sys.systemRun))
+			c.Add(reflect.ValueOf(&sys.selection.Selection))
+			for _, u := range sys.uses {
+				for _, b := range u.buffers {
+					c.Add(reflect.ValueOf(b))
+				}
+			}
+		}
+	}
+	return total + c.Bytes()
 }
 
 // Timing is the time spent in a system or a barrier. It is a plain value.

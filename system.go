@@ -30,6 +30,7 @@ type System struct {
 	kind       systemKind
 	exclusive  bool
 	count      func() int // of a Range
+	expected   func() int // see Spawns
 
 	// Fixed when the schedule takes it.
 	phase *phase

@@ -3,7 +3,6 @@ package shoal
 import (
 	"errors"
 	"math/bits"
-	"slices"
 
 	"github.com/shoal-ecs/shoal/internal/random"
 
@@ -19,20 +18,25 @@ type systemRun struct {
 	tasks  int
 	rows   int
 	step   int    // the chunk size in effect
-	epoch  uint64 // the world's, when the chunks were cut
-	chunks []span
-	bases  []store.Value // backs those of the chunks, so that tasks read them in sequence
-	marks  bool          // its rows are filtered by marks, or get them
-	since  uint64        // the clock when it last ran
-	lane   systemLane
+	epoch  uint64 // the world's, when the shares were cut
+	shares []share
+	marks  bool   // its rows are filtered by marks, or get them
+	since  uint64 // the clock when it last ran
+	ranks  allotment
 }
 
-// A span is some rows of a table or, without one, some indices.
+// A share is what one task gets: some rows of one piece of the selection, or
+// several whole pieces, or some indices.
+type share struct {
+	piece, from int // where it starts
+	rows        int
+	before      int // rows in the system's earlier shares
+}
+
+// A span is what one call of a body gets: some rows of a piece or, without one, some indices.
 type span struct {
-	table    *store.Table
+	piece    *store.Piece
 	from, to int
-	before   int           // rows in the system's earlier spans
-	bases    []store.Value // of the table, for each of the system's columns
 }
 
 // start is the Start of the system's job.
@@ -57,16 +61,16 @@ func (sys *System) divide() (tasks, size int) {
 			tasks = (sys.rows-1)/sys.step + 1
 		}
 	case kindEach:
-		sys.cutChunks()
-		tasks = len(sys.chunks)
+		sys.cutShares()
+		tasks = len(sys.shares)
 	default:
 		tasks = 1
 		if len(sys.columns) > 0 || sys.filtered {
-			sys.cutChunks()
+			sys.cutShares()
 		}
 	}
 	sys.tasks = tasks
-	sys.lane.start(tasks)
+	sys.ranks.start(tasks)
 	sys.startMarks()
 	return tasks, sys.rows
 }
@@ -80,66 +84,85 @@ func (sys *System) stepFor(rows int) int {
 	return min(max(1<<bits.Len(uint(rows/8)), 128), 4096)
 }
 
-func (sys *System) cutChunks() {
+func (sys *System) cutShares() {
 	if sys.epoch == sys.world.epoch {
 		return
 	}
 	sys.epoch = sys.world.epoch
-	tables := sys.selection.refresh(sys.world.store)
-	rows := 0
-	for _, t := range tables {
-		rows += len(t.Entities)
+	if !sys.selection.refresh(sys.world.store, sys.columns) {
+		return
 	}
-	sys.rows, sys.step, sys.chunks = rows, sys.stepFor(rows), sys.chunks[:0]
-	rows, sys.bases = 0, slices.Grow(sys.bases[:0], len(tables)*len(sys.columns))
-	for _, t := range tables {
-		first := len(sys.bases)
-		for _, typ := range sys.columns {
-			sys.bases = append(sys.bases, t.Column(typ))
+	pieces := sys.selection.Pieces
+	sys.rows, sys.step, sys.shares = sys.selection.Rows, sys.stepFor(sys.selection.Rows), sys.shares[:0]
+	// A task costs more than a call of the body, and has its own value in each
+	// reduction. But a few small tables may each be much work, so those stay apart.
+	const fewestPacked = 256
+	before, open := 0, false
+	for i, p := range pieces {
+		n := len(p.Entities)
+		if last := len(sys.shares) - 1; open && sys.shares[last].rows+n <= sys.step {
+			sys.shares[last].rows += n
+		} else {
+			for from := 0; from < n; from += min(sys.step, n-from) {
+				sys.shares = append(sys.shares, share{i, from, min(sys.step, n-from), before + from})
+			}
+			open = len(pieces) > fewestPacked
 		}
-		for from := 0; from < len(t.Entities); {
-			n := min(sys.step, len(t.Entities)-from)
-			sys.chunks = append(sys.chunks, span{t, from, from + n, rows, sys.bases[first:]})
-			from, rows = from+n, rows+n
-		}
+		before += n
 	}
 }
 
-// span returns what one task covers.
-func (sys *System) span(task int) span {
+// share returns what one task covers.
+func (sys *System) share(task int) share {
 	switch sys.kind {
 	case kindEach:
-		return sys.chunks[task]
+		return sys.shares[task]
 	case kindRange:
 		from := task * sys.step
-		return span{from: from, to: from + min(sys.step, sys.rows-from), before: from}
+		return share{from: from, rows: min(sys.step, sys.rows-from), before: from}
 	default:
-		return span{to: sys.rows}
+		return share{rows: sys.rows}
 	}
 }
 
 // runTask is the Run of the system's job.
-func (sys *System) runTask(w *scheduler.Worker, task int) error {
+func (sys *System) runTask(w *scheduler.Worker, task int) (err error) {
 	t := sys.schedule.tasks[w.Index()]
 	t.sys, t.worker, t.number, t.order = sys, w, task, w.Order()
 	defer t.end()
+	s := sys.share(task)
 	if sys.kind != kindEach {
-		t.span = sys.span(task)
-	} else {
-		t.span = sys.chunks[task]
+		t.span = span{from: s.from, to: s.from + s.rows}
+		return sys.call(t)
+	}
+	t.eachChunk(s, func(*Task) bool {
 		for _, warmUp := range sys.onChunk {
 			warmUp(t.Entities())
 		}
+		err = sys.call(t)
+		return err == nil
+	})
+	return err
+}
+
+// eachChunk sets the task to each chunk of a share, or to each run in one that
+// passes the system's marks, and calls visit until that returns false.
+func (t *Task) eachChunk(s share, visit func(*Task) bool) bool {
+	sys := t.sys
+	for _, p := range sys.selection.Pieces[s.piece:] {
+		t.span, t.seen = span{p, s.from, min(s.from+s.rows, len(p.Entities))}, 0
+		s.rows, s.from = s.rows-(t.to-t.from), 0
+		if sys.marks && !t.eachRun(visit) || !sys.marks && !visit(t) {
+			return false
+		}
+		if s.rows == 0 {
+			break
+		}
+		if sys.kind == kindEach {
+			t.chunk++
+		}
 	}
-	if sys.marks && sys.kind == kindEach {
-		var err error
-		t.eachRun(func() bool {
-			err = sys.call(t)
-			return err == nil
-		})
-		return err
-	}
-	return sys.call(t)
+	return true
 }
 
 func (sys *System) call(t *Task) error {

@@ -21,12 +21,13 @@ type Task struct {
 	worker *scheduler.Worker
 	number int
 	span
-	err  error // fails the task when its body returns
-	seen int   // see passes
-	pads []pad
+	chunk int   // counts the chunks of a task that has several
+	err   error // fails the task when its body returns
+	seen  int   // see passes
+	pads  []pad
 
-	lane    shard.Cursor
-	inLane  int64 // handles left in it
+	handles shard.Cursor // of its lane
+	inLane  int64        // handles left in it
 	source  source
 	spawned int64
 
@@ -35,27 +36,27 @@ type Task struct {
 
 // Entities returns the task's entities. Do not write to the slice.
 func (t *Task) Entities() []Entity {
-	if t.table == nil {
+	if t.piece == nil {
 		t.panicNoChunk()
 	}
-	return t.table.Entities[t.from:t.to:t.to]
+	return t.piece.Entities[t.from:t.to:t.to]
 }
 
 // Chunks lets a [System.Once] task loop over the entities that its system's
 // [Read], [Write] and [System.Where] match. It yields the task itself, set to
 // each chunk in turn.
 func (t *Task) Chunks() iter.Seq[*Task] {
-	return func(yield func(*Task) bool) { t.eachChunk(yield) }
+	return func(yield func(*Task) bool) { t.allChunks(yield) }
 }
 
-func (t *Task) eachChunk(yield func(*Task) bool) {
+func (t *Task) allChunks(yield func(*Task) bool) {
 	sys := t.system()
 	if sys.kind != kindOnce || len(sys.columns) == 0 && !sys.filtered {
 		sys.refuse("calls Task.Chunks, which is for a Once system with a Read, Write or Where")
 	}
 	defer func(outer span) { t.span = outer }(t.span)
-	for _, t.span = range sys.chunks {
-		if sys.marks && !t.eachRun(func() bool { return yield(t) }) || !sys.marks && !yield(t) {
+	for _, s := range sys.shares {
+		if !t.eachChunk(s, yield) {
 			return
 		}
 	}
@@ -128,19 +129,20 @@ func (t *Task) panicNoChunk() {
 }
 
 func (t *Task) column(sys *System, number int) store.Value {
-	if t.sys != sys || t.table == nil {
+	if t.sys != sys || t.piece == nil {
 		t.mustBelongTo(sys)
 		t.panicNoChunk()
 	}
-	return t.bases[number]
+	return t.piece.Columns[number]
 }
 
 func (t *Task) end() {
 	if t.spawned > 0 {
-		t.sys.lane.record(t.number, t.spawned)
+		t.sys.ranks.record(t.number, t.spawned)
 	}
 	for _, p := range t.pads {
 		p.wipe()
 	}
-	t.sys, t.table, t.err, t.seen, t.spawned, t.inLane, t.source = nil, nil, nil, 0, 0, 0, firstLane
+	t.chunk = 0
+	t.sys, t.piece, t.err, t.seen, t.spawned, t.inLane, t.source = nil, nil, nil, 0, 0, 0, firstLane
 }

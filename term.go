@@ -102,36 +102,14 @@ func (f *filter) matches(a *store.Archetype) bool {
 	return !slices.ContainsFunc(f.without, a.Has)
 }
 
-// A selection remembers the tables that a filter matches. Its owner guards it.
+// A selection is the tables that a filter matches. Its owner guards it.
 type selection struct {
 	filter
-	layout uint64
-	tables []*store.Table
+	store.Selection
 }
 
-// refresh returns the matching tables in the order of iteration: archetype by
-// archetype, as they first appear in the shards, and for each by shard. No table
-// may be made beside it. A slice that it returned is never changed.
-func (s *selection) refresh(st *store.Store) []*store.Table {
-	layout := st.Layout.Load()
-	if layout == s.layout {
-		return s.tables
-	}
-	var groups [][]*store.Table
-	groupOf := map[*store.Archetype]int{}
-	for _, sh := range st.Shards() {
-		for _, t := range sh.Tables() {
-			if !s.matches(t.Archetype) {
-				continue
-			}
-			i, seen := groupOf[t.Archetype]
-			if !seen {
-				i, groups = len(groups), append(groups, nil)
-				groupOf[t.Archetype] = i
-			}
-			groups[i] = append(groups[i], t)
-		}
-	}
-	s.layout, s.tables = layout, slices.Concat(groups...)
-	return s.tables
+// refresh lists the matching tables with their columns of these types, and reports
+// whether anything has changed. Nothing may change the world beside it.
+func (s *selection) refresh(st *store.Store, columns []*store.Type) bool {
+	return s.Refresh(st, s.matches, columns)
 }

@@ -42,9 +42,10 @@ type Buffer[C any] struct {
 	_       [cacheLine]byte
 	queue   *Queue[C]
 	lists   []list[C]
-	touched []int    // the lists that are not empty
-	slabs   *slab[C] // in use, newest first
-	spare   int      // unused blocks of the newest slab
+	far     map[int]*list[C] // those too far beyond lists to be worth reaching
+	touched []int            // the lists that are not empty
+	slabs   *slab[C]         // in use, newest first
+	spare   int              // unused blocks of the newest slab
 	cursors []cursor[C]
 	_       [cacheLine]byte
 }
@@ -72,7 +73,7 @@ func (b *Buffer[C]) Push(number int, order uint64, command C) {
 func (b *Buffer[C]) PushAll(number int, order uint64, commands []C) {
 	for len(commands) > 0 {
 		b.Push(number, order, commands[0])
-		l := &b.lists[number]
+		l := b.find(number)
 		n := copy(l.tail.commands[l.used:], commands[1:])
 		l.used, commands = l.used+n, commands[1+n:]
 	}
@@ -86,17 +87,47 @@ func inline(f func()) { f() }
 //
 //go:noinline
 func (b *Buffer[C]) pushSlowly(number int, order uint64, command C) {
-	l := b.startRun(number, order)
+	l := b.reach(number)
+	if l.tail == nil || l.order != order || l.used == blockCommands {
+		b.startRun(l, number, order)
+	}
 	l.tail.commands[l.used] = command
 	l.used++
 }
 
-// startRun opens a run at the end of a list.
-func (b *Buffer[C]) startRun(number int, order uint64) *list[C] {
-	if number >= len(b.lists) {
-		b.lists = append(b.lists, make([]list[C], number+1-len(b.lists))...)
+// find returns a list, or nil if it has never been used.
+func (b *Buffer[C]) find(number int) *list[C] {
+	if uint(number) < uint(len(b.lists)) {
+		return &b.lists[number]
 	}
-	l := &b.lists[number]
+	return b.far[number]
+}
+
+// reach returns a list. One number may be far beyond all others, so the table of
+// lists grows to it only if that is a small step, or the list's commands pay for it.
+func (b *Buffer[C]) reach(number int) *list[C] {
+	const smallStep = 1024
+	switch l := b.find(number); {
+	case number < len(b.lists):
+		return l
+	case number < 2*len(b.lists)+smallStep || l != nil && l.sealed > number:
+		b.lists = append(b.lists, make([]list[C], number+1-len(b.lists))...)
+		for n, l := range b.far {
+			if n <= number {
+				b.lists[n] = *l
+				delete(b.far, n)
+			}
+		}
+	case l == nil && b.far == nil:
+		b.far = map[int]*list[C]{number: {}}
+	case l == nil:
+		b.far[number] = new(list[C])
+	}
+	return b.find(number)
+}
+
+// startRun opens a run at the end of a list.
+func (b *Buffer[C]) startRun(l *list[C], number int, order uint64) {
 	switch t := l.tail; {
 	case t == nil:
 		l.head = b.newBlock()
@@ -112,7 +143,6 @@ func (b *Buffer[C]) startRun(number int, order uint64) *list[C] {
 	t := l.tail
 	l.order, t.orders[t.runs], t.starts[t.runs] = order, order, uint8(l.used)
 	t.runs++
-	return l
 }
 
 func (b *Buffer[C]) newBlock() *block[C] {

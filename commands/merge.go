@@ -54,10 +54,10 @@ func (b *Buffer[C]) merge(number int, yield func(uint64, []C) bool) {
 func (b *Buffer[C]) chains(number int) []cursor[C] {
 	b.cursors = b.cursors[:0]
 	for _, other := range b.queue.buffers {
-		if number >= len(other.lists) {
+		l := other.find(number)
+		if l == nil {
 			continue
 		}
-		l := &other.lists[number]
 		for t := l.head; t != nil; t = t.next {
 			if t == l.head || t.rewinds {
 				b.cursors = append(b.cursors, cursor[C]{block: t, order: t.orders[0], used: l.used})

@@ -57,17 +57,17 @@ func (q *Queue[C]) Len(number int) int {
 }
 
 func (b *Buffer[C]) count(number int) int {
-	if number >= len(b.lists) {
-		return 0
+	if l := b.find(number); l != nil {
+		return l.sealed + l.used
 	}
-	return b.lists[number].sealed + b.lists[number].used
+	return 0
 }
 
 // Reset empties every list, and keeps the memory for the next use.
 func (q *Queue[C]) Reset() {
 	for _, b := range q.buffers {
 		for _, number := range b.touched {
-			b.lists[number] = list[C]{}
+			*b.find(number) = list[C]{}
 		}
 		b.touched, b.spare = b.touched[:0], 0
 		for b.slabs != nil {
@@ -90,7 +90,7 @@ func (q *Queue[C]) takeSlab() *slab[C] {
 	defer q.mu.Unlock()
 	if q.pool == nil {
 		// Growing by a share lets a load that wavers stop allocating.
-		for range 1 + q.slabs/4 {
+		for range 1 + q.slabs/8 {
 			q.pool = &slab[C]{next: q.pool}
 			q.slabs++
 		}

@@ -78,3 +78,24 @@ func TestMemoryIsReusedByAnyWorker(t *testing.T) {
 	round()
 	assert.Zero(t, testing.AllocsPerRun(10, round))
 }
+
+func TestAFarListKeepsItsCommandsWhenTheTableReachesIt(t *testing.T) {
+	const far, n = 3000, 5000
+	var q commands.Queue[int]
+	b := q.Buffer(0)
+	for range 2 {
+		want, got := make([]int, n), []int{}
+		for i := range want {
+			want[i] = i
+		}
+		b.Push(1<<30, 0, 7)
+		b.Push(far, 0, 0)
+		b.PushAll(far, 1, want[1:])
+		for _, run := range b.Merge(far) {
+			got = append(got, run...)
+		}
+		numbers, total := q.Lists()
+		assert.Equal(t, []any{want, []int{far, 1 << 30}, n + 1}, []any{got, numbers, total})
+		q.Reset()
+	}
+}

@@ -10,14 +10,17 @@ import (
 	"github.com/shoal-ecs/shoal/shard"
 )
 
-// Board shows how each entity stands, by its index. Goroutines may work on
+// Board shows how each entity stands, by a number. Goroutines may work on
 // different entities at once.
 type Board struct {
 	// standings are small and apart from the rest, so that they stay in the
 	// cache. Each is losing, winning, or lower if it is from an earlier contest.
 	standings []uint8
-	losing    uint8 // winning is the next number
-	cold      bool  // there are too many prizes for the cache
+	// direct is standings if an entity's number is its index, and else empty: then the roster has them.
+	direct []uint8
+	roster roster
+	losing uint8 // winning is the next number
+	cold   bool  // there are too many prizes for the cache
 	// Only winners need a prize, so the prizes are listed on pages as they are
 	// given, and each winner has the line of its own.
 	lines []*[shard.Size]uint32 // by shard, so that growing leaves no garbage
@@ -39,41 +42,60 @@ func (b *Board) reset(workers, shards, entities int) {
 		clear(b.standings)
 		b.losing = 2
 	}
-	if n := shards * shard.Size; n > cap(b.standings) {
-		b.standings = make([]uint8, n, 2*n)
-	} else if n > len(b.standings) {
-		b.standings = b.standings[:n]
+	numbers, sparse := shards*shard.Size, shards > 1 && entities < shards*(shard.Size/sparseness)
+	if b.roster = b.roster[:0]; sparse {
+		b.roster.reset(entities)
+		numbers = len(b.roster)
 	}
-	for len(b.lines) < shards {
+	if numbers > cap(b.standings) {
+		b.standings = make([]uint8, numbers, 2*numbers)
+	} else if numbers > len(b.standings) {
+		b.standings = b.standings[:numbers]
+	}
+	if b.direct = b.standings; sparse {
+		b.direct = nil
+	}
+	for len(b.lines)*shard.Size < numbers {
 		b.lines = append(b.lines, new([shard.Size]uint32))
 	}
 	b.cold, b.pages = false, buffer.Extend(b.pages, entities/pageLines+workers)
 	b.taken.Store(0)
 }
 
-// Enter makes e a loser, and reports whether it was absent.
-func (b *Board) Enter(e entity.ID) bool {
-	standing := &b.standings[e.Index()]
-	if *standing >= b.losing {
-		return false
+// number returns the number of an entity that has entered.
+func (b *Board) number(e entity.ID) uint32 {
+	if b.direct != nil {
+		return e.Index()
 	}
-	*standing = b.losing
-	return true
+	return b.roster.number(e, false)
 }
 
-// EnterAll is Enter for each entity, up to the first that was not absent. It returns how many were.
+// Enter is the quick way to make e a loser. If it returns false, EnterAll must decide.
+func (b *Board) Enter(e entity.ID) bool {
+	if i := uint(e.Index()); i < uint(len(b.direct)) && b.direct[i] < b.losing {
+		b.direct[i] = b.losing
+		return true
+	}
+	return false
+}
+
+// EnterAll makes losers of live entities, up to the first that was not absent. It returns how many were.
 func (b *Board) EnterAll(entities []entity.ID) int {
-	standings, losing := b.standings, b.losing
-	for i, e := range entities {
-		if standings[e.Index()] >= losing {
-			return i
+	standings, losing, sparse := b.standings, b.losing, b.direct == nil
+	for n, e := range entities {
+		i := e.Index()
+		if sparse {
+			i = b.roster.number(e, true)
 		}
-		standings[e.Index()] = losing
+		if standings[i] >= losing {
+			return n
+		}
+		standings[i] = losing
 	}
 	return len(entities)
 }
 
-func (b *Board) lose(e entity.ID) { b.standings[e.Index()] = b.losing }
+func (b *Board) lose(e entity.ID) { b.standings[b.number(e)] = b.losing }
 
 // award has each entry win its key as a prize. No entity may have had one before.
 func (b *Board) award(p *pen, entries []entry) {
@@ -87,7 +109,7 @@ func (b *Board) award(p *pen, entries []entry) {
 		line, page := uint32(*p), b.pages[*p/pageLines]
 		n := min(len(entries), int(pageLines-line%pageLines))
 		for _, e := range entries[:n] {
-			i := e.entity.Index()
+			i := b.number(e.entity)
 			page[line%pageLines] = prize{e.entity.Generation(), uint32(e.key), uint32(e.key >> 32)}
 			b.standings[i], b.lines[i/shard.Size][i%shard.Size] = b.losing+1, line
 			line++
@@ -99,16 +121,16 @@ func (b *Board) award(p *pen, entries []entry) {
 // awardAgain is award for entities that have each had a prize.
 func (b *Board) awardAgain(entries []entry) {
 	for _, e := range entries {
-		i := e.entity.Index()
+		i := b.number(e.entity)
 		line := b.lines[i/shard.Size][i%shard.Size]
 		p := &b.pages[line/pageLines][line%pageLines]
 		b.standings[i], p.low, p.high = b.losing+1, uint32(e.key), uint32(e.key>>32)
 	}
 }
 
-// Winning reports whether the entity in e's slot has won. Any handle will do.
-func (b *Board) Winning(e entity.ID) bool {
-	return uint(e.Index()) < uint(len(b.standings)) && b.standings[e.Index()] > b.losing
+// MayHaveWon is a quick test, which is never false if e has a Prize. Any handle will do.
+func (b *Board) MayHaveWon(e entity.ID) bool {
+	return uint(e.Index()) >= uint(len(b.direct)) || b.direct[e.Index()] > b.losing
 }
 
 // Prize is what an entity has won, if anything. It is a plain value.
@@ -120,8 +142,10 @@ type Prize struct {
 
 // Prize returns what e has won. Any handle will do.
 func (b *Board) Prize(e entity.ID) Prize {
-	if b.Winning(e) {
-		i := e.Index()
+	if len(b.standings) == 0 {
+		return Prize{}
+	}
+	if i := b.number(e); uint(i) < uint(len(b.standings)) && b.standings[i] > b.losing {
 		line := b.lines[i/shard.Size][i%shard.Size]
 		if p := &b.pages[line/pageLines][line%pageLines]; p.generation == e.Generation() {
 			return Prize{uint64(p.high)<<32 | uint64(p.low), true}
@@ -134,11 +158,11 @@ func (b *Board) Prize(e entity.ID) Prize {
 // short loops the cache misses overlap; in a system's body each would be waited
 // for in turn. The result only keeps the loads from being optimised away.
 func (b *Board) WarmUp(entities []entity.ID) (sum uint32) {
-	if !b.cold || len(entities) == 0 || uint(entities[0].Index()) >= uint(len(b.standings)) {
+	if !b.cold || len(entities) == 0 || uint(entities[0].Index()) >= uint(len(b.direct)) {
 		return 0
 	}
 	number := int(entities[0].Index() / shard.Size)
-	standings, lines := (*[shard.Size]uint8)(b.standings[number*shard.Size:]), b.lines[number]
+	standings, lines := (*[shard.Size]uint8)(b.direct[number*shard.Size:]), b.lines[number]
 	var batch [256]uint32
 	for ; len(entities) > 0; entities = entities[min(len(entities), len(batch)):] {
 		var n uint

@@ -130,11 +130,11 @@ func TestNoStandingOutlastsItsContest(t *testing.T) {
 	for round := range 600 { // the standings' numbers come round again
 		c.Begin(1, 1, 1, 0)
 		for i := range round {
-			require.False(t, c.Winning(handle(i)), "entity %d in round %d", i, round)
+			require.False(t, c.MayHaveWon(handle(i)), "entity %d in round %d", i, round)
 		}
 		require.True(t, c.Enter(handle(round)))
 		require.False(t, c.Enter(handle(round)))
 		c.Post(0, contest.Claiming, []entity.ID{handle(round)}, []int{1})
-		require.True(t, c.Winning(handle(round)))
+		require.True(t, c.MayHaveWon(handle(round)))
 	}
 }

@@ -39,7 +39,7 @@ func (m *Mail[T]) Near(e entity.ID) []Letter[T] {
 	})
 }
 
-// SealFor ends the sending and empties m. It returns the number of tasks for
+// SealFor follows [Post.End], and empties m. It returns the number of tasks for
 // [Post.Fill], and of letters.
 func (p *Post[T]) SealFor(m *Mail[T]) (tasks, letters int) {
 	boxes, tasks, letters := p.seal()

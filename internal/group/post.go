@@ -3,6 +3,7 @@ package group
 import (
 	"math"
 	"math/bits"
+	"slices"
 	"unsafe"
 
 	"github.com/shoal-ecs/shoal/entity"
@@ -46,15 +47,35 @@ func (p *Post[T]) Send(w *scheduler.Worker, to entity.ID, v T) {
 // SendAll adds a letter to all.
 func (p *Post[T]) SendAll(w *scheduler.Worker, v T) { p.toAll.Put(w, 0, Letter[T]{Value: v}) }
 
-// seal ends the sending. It returns the number of boxes up to the last that has
-// letters, the number of those that have any, and the number of letters.
-func (p *Post[T]) seal() (boxes, tasks, letters int) {
+// End ends the sending. It drops the letters to shards that are far past the
+// world's last, unless one could be to a pending spawn. Every box up to the last takes
+// memory, so one such letter would cost megabytes. It returns how many it dropped.
+func (p *Post[T]) End(shards int) (dropped int) {
 	p.toOne.seal()
 	p.toAll.seal()
+	p.shards = slices.DeleteFunc(p.toOne.buckets(p.shards), func(number uint32) bool {
+		if number < farShard || int(number) < shards {
+			return false
+		}
+		for _, letters := range p.toOne.read(0, number) {
+			if slices.ContainsFunc(letters, func(l Letter[T]) bool { return l.To.Generation() == 1 }) {
+				return false // a new shard issues only first generations
+			}
+		}
+		dropped += p.toOne.count(number)
+		return true
+	})
+	return dropped
+}
+
+const farShard = 1024
+
+// seal follows End. It returns the number of boxes up to the last that has
+// letters, the number of those that have any, and the number of letters.
+func (p *Post[T]) seal() (boxes, tasks, letters int) {
 	if letters = p.toAll.count(0); letters > 0 {
 		boxes, tasks = 1, 1
 	}
-	p.shards = p.toOne.buckets(p.shards)
 	for _, number := range p.shards {
 		boxes, tasks, letters = 2+int(number), tasks+1, letters+p.toOne.count(number)
 	}

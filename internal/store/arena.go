@@ -32,7 +32,7 @@ func (k *Kind) takePage() *page {
 	if pool.idle == nil {
 		values := max(pageBytes/k.size, 1)
 		// Growing by a share lets a load that wavers stop allocating.
-		for range 1 + pool.total/4 {
+		for range 1 + pool.total/8 {
 			pool.idle = &page{next: pool.idle, kind: k, base: k.alloc(int(values)), size: values * k.size}
 			pool.total++
 		}

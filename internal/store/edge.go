@@ -53,7 +53,7 @@ func (t *Table) findEdge(key edgeKey) *edge {
 	if key == removing(kind.ID) {
 		types = slices.DeleteFunc(types, func(typ *Type) bool { return slices.Contains(kind.Types, typ) })
 	}
-	g := &edge{key: key, to: t.shard.table(s.archetype(types))}
+	g := &edge{key: key, to: t.shard.tableFor(types)}
 	for i := range t.columns {
 		if j := g.to.find(t.columns[i].typ); j >= 0 {
 			g.kept = append(g.kept, transfer{&t.columns[i], &g.to.columns[j]})

@@ -210,6 +210,7 @@ func (s *shardDraft) settle(number int) (problem string) {
 
 // table returns a table without its handles, and the slots of its rows.
 func (d *imageDecoder) table(number, mostRows int) (t tableImage, slots []uint16) {
+	t.number = number
 	for range d.upTo(len(d.types), "the number of a table's types") {
 		n := d.upTo(len(d.types)-1, "a type's number")
 		if !d.require(len(t.types) == 0 || n > t.types[len(t.types)-1], "a table's types are out of order") {

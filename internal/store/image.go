@@ -25,6 +25,7 @@ type shardImage struct {
 }
 
 type tableImage struct {
+	number   int
 	types    []int // indices in Image.types
 	entities []entity.ID
 	// For each of the types, arrays as long as entities, or nil.
@@ -72,7 +73,7 @@ func (sh *Shard) image() (shardImage, error) {
 	img := shardImage{slots: newShard(sh.Number)}
 	img.slots.Shard = sh.Shard
 	for _, t := range sh.Tables() {
-		table := tableImage{entities: slices.Clip(slices.Clone(t.Entities))}
+		table := tableImage{number: t.number(), entities: slices.Clip(slices.Clone(t.Entities))}
 		for _, typ := range t.Archetype.Types {
 			var values, marks unsafe.Pointer
 			if n := len(t.Entities); n > 0 && typ.size > 0 {
@@ -134,7 +135,7 @@ func (s *Store) Install(img *Image) {
 		// never used behaves exactly like one that does not exist.
 		shards[n].install(shardImage{slots: newShard(n)}, types)
 	})
-	s.Layout.Inc()
+	s.era.Inc()
 }
 
 func (sh *Shard) install(img shardImage, known []*Type) {
@@ -150,7 +151,7 @@ func (sh *Shard) install(img shardImage, known []*Type) {
 		for i, number := range from.types {
 			types[i] = known[number]
 		}
-		t := sh.table(sh.store.archetype(types))
+		t := sh.addTable(sh.store.archetype(types), from.number)
 		if t.Entities = from.entities; len(t.Entities) == 0 {
 			continue
 		}
@@ -164,6 +165,11 @@ func (sh *Shard) install(img shardImage, known []*Type) {
 					t.columns[j].markAll(t)
 				}
 			}
+		}
+	}
+	for number, t := range sh.tables {
+		if t == nil {
+			sh.unused = append(sh.unused, uint32(number))
 		}
 	}
 }

@@ -28,8 +28,9 @@ func (s *Store) Track(typ *Type) {
 	}
 	typ.marks = &Type{layout: newLayout(reflect.TypeFor[Mark]()), ID: -1}
 	for _, sh := range s.Shards() {
-		for _, t := range sh.tables {
-			t.recent, t.edges = [len(t.recent)]*edge{}, nil // they point into the old columns
+		sh.tables[0].forgetEdges()
+		for _, t := range sh.order {
+			t.forgetEdges() // they point into the old columns
 			if !t.Archetype.Has(typ) {
 				continue
 			}

@@ -66,8 +66,10 @@ func (s *Store) publish(t *Type, table *Table, base unsafe.Pointer) {
 		t.views = append(t.views, view{slots: &s.Shards()[n].Shard})
 	}
 	v := &t.views[table.shard.Number]
-	v.bases = reach(v.bases, table.number())
-	v.bases[table.number()] = base
+	if base != nil || table.number() < len(v.bases) {
+		v.bases = reach(v.bases, table.number())
+		v.bases[table.number()] = base
+	}
 }
 
 // reach returns s, lengthened with zeros if need be so that it has index i.

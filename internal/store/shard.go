@@ -1,7 +1,6 @@
 package store
 
 import (
-	"fmt"
 	"slices"
 	"sync"
 	"unsafe"
@@ -27,10 +26,11 @@ type Shard struct {
 	Changes int64
 	store   *Store
 	roomy   *atomic.Uint64
-	// tables are in the order they were first needed, which is the order of
-	// iteration. Number 0 never has rows: spawns start from it, and place 0
-	// means dead.
+	// tables are by number, with nil for the numbers in unused. Number 0 never has
+	// rows: spawns start from it, and place 0 means dead.
 	tables     []*Table
+	unused     []uint32
+	order      []*Table // the others, as they were made
 	tableOf    map[*Archetype]*Table
 	referenced *[shard.Size / 64]uint64 // nil until an entity is referenced
 	holed      []*Table                 // those that Compact must visit
@@ -48,35 +48,15 @@ func newShard(number int) *Shard {
 
 // reset drops the tables and the referenced, and leaves the slots.
 func (sh *Shard) reset() {
-	sh.tables = []*Table{{Archetype: &Archetype{}, shard: sh}}
+	for _, t := range sh.order {
+		sh.store.release(t.Archetype)
+	}
+	sh.tables, sh.unused, sh.order = []*Table{{Archetype: &Archetype{}, shard: sh}}, nil, nil
 	sh.tableOf, sh.referenced = map[*Archetype]*Table{}, nil
 }
 
-// Tables returns the shard's tables in the order of iteration.
-func (sh *Shard) Tables() []*Table { return slices.Clip(sh.tables[1:]) }
-
-func (sh *Shard) table(a *Archetype) *Table {
-	if t := sh.tableOf[a]; t != nil {
-		return t
-	}
-	if len(sh.tables) == maxTables {
-		panic(fmt.Sprintf("shoal: more than %d combinations of components; keep such states in a field", maxTables-1))
-	}
-	t := &Table{Archetype: a, shard: sh, place: uint32(len(sh.tables)) * shard.Size}
-	for _, typ := range a.Types {
-		if typ.size == 0 {
-			sh.store.publish(typ, t, ValueOf(&tag).p)
-		} else {
-			t.addColumn(typ)
-		}
-		if typ.Tracked() {
-			t.addColumn(typ.marks)
-		}
-	}
-	sh.tables, sh.tableOf[a] = append(sh.tables, t), t
-	sh.store.Layout.Inc()
-	return t
-}
+// Tables returns the shard's tables in the order in which they were made.
+func (sh *Shard) Tables() []*Table { return slices.Clip(sh.order) }
 
 // Find returns e's table and row, or nil if e is not alive.
 func (sh *Shard) Find(e entity.ID) (t *Table, row int) {

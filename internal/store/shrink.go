@@ -16,6 +16,7 @@ func (s *Store) Shrink() {
 		}
 	}
 	s.dropSlabs()
+	s.era.Inc()
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, k := range s.kinds {
@@ -33,7 +34,10 @@ func capacityFor(rows int) int {
 	return max(8, 1<<bits.Len(uint(rows-1)))
 }
 
-// Bytes returns the size of the shard's slots and columns.
+// mapEntry is about what a small entry takes in a map.
+const mapEntry = 32
+
+// Bytes returns about how much memory the shard holds, without what values point at.
 func (sh *Shard) Bytes() int64 {
 	total := int64(unsafe.Sizeof(*sh))
 	for _, t := range sh.Tables() {
@@ -41,7 +45,30 @@ func (sh *Shard) Bytes() int64 {
 		for i := range t.columns {
 			row += t.columns[i].size
 		}
-		total += int64(row) * int64(cap(t.Entities))
+		// Beside its rows it has its entries in the shard's lists, and in the view of each type.
+		own := unsafe.Sizeof(*t) + uintptr(cap(t.columns))*unsafe.Sizeof(column{}) + uintptr(2+len(t.Archetype.Types))*wordSize + mapEntry
+		if t.edges != nil {
+			own += 6 * mapEntry // a map starts with room for several
+		}
+		for _, g := range t.edges {
+			own += unsafe.Sizeof(*g) + uintptr(cap(g.kept)+cap(g.fields)+cap(g.stamps))*unsafe.Sizeof(field{})
+		}
+		total += int64(row)*int64(cap(t.Entities)) + int64(own)
+	}
+	return total
+}
+
+// Bytes returns about how much memory the store holds beside its shards.
+func (s *Store) Bytes() (total int64) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, a := range s.archetypes {
+		total += int64(unsafe.Sizeof(*a) + uintptr(cap(a.Types))*wordSize + mapEntry)
+	}
+	for _, k := range s.kinds {
+		k.pages.mu.Lock()
+		total += int64(k.pages.total) * int64(max(pageBytes, k.size))
+		k.pages.mu.Unlock()
 	}
 	return total
 }

@@ -42,9 +42,22 @@ func (t *Type) give(base unsafe.Pointer, capacity int) {
 	}
 }
 
-// relax halves the capacity of a large table that has lost most of its rows.
+// steadyBarriers is how many in a row must leave a table's length about the same
+// for it to count as steady.
+const steadyBarriers = 8
+
+// relax cuts the capacity of a large table: by half if it has lost most of its
+// rows, and to little more than its length if that has become steady.
 func (t *Table) relax() {
-	if capacity := cap(t.Entities); capacity > fewestSpared && len(t.Entities) < capacity/16*7 {
+	rows, capacity := len(t.Entities), cap(t.Entities)
+	if t.steady++; max(rows-int(t.steadyRows), int(t.steadyRows)-rows) > rows/64 {
+		t.steady, t.steadyRows = 0, uint16(rows)
+	}
+	switch fit := rows + rows/32; {
+	case capacity <= fewestSpared:
+	case rows < capacity/16*7:
 		t.resize(capacityFor(capacity)/2, false)
+	case t.steady == steadyBarriers && rows >= 4*fewestSpared && capacity > fit+rows/32:
+		t.resize(fit, false)
 	}
 }

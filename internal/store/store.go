@@ -15,9 +15,9 @@ const maxShards = 1 << 32 / shard.Size
 // Store is the registry of types and the directory of shards. Its methods are
 // safe for concurrent use; what is in a shard is guarded by that [Shard].
 type Store struct {
-	// Layout changes whenever a table is made, so that queries look again.
-	// It comes first, which aligns it on a 32-bit machine.
-	Layout    atomic.Uint64
+	// era changes when tables change in a way that no shard counts, so that selections
+	// look again. It comes first, which aligns it on a 32-bit machine.
+	era       atomic.Uint64
 	directory atomic.Pointer[directory]
 	lowest    atomic.Pointer[Shard]   // nil, or a shard below which none has room
 	kindList  atomic.Pointer[[]*Kind] // kinds, for readers without the mutex

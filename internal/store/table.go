@@ -21,6 +21,8 @@ type Table struct {
 	holed    bool     // it is in Shard.holed
 	// The number of holes, and 1 + the row of the latest; see Vacate.
 	holes, lastHole uint32
+	// steady counts the barriers since the length was far from steadyRows; see relax.
+	steady, steadyRows uint16
 	// Archetype is immutable.
 	Archetype *Archetype
 	shard     *Shard

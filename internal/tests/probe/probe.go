@@ -54,3 +54,6 @@ func NumberedComponent(w *shoal.World, n int) shoal.Component[int] {
 	t := reflect.StructOf([]reflect.StructField{{Name: "N" + strconv.Itoa(n), Type: reflect.TypeFor[int]()}})
 	return intComponent(w, t)
 }
+
+// AddShards gives the world n more shards, as a population that has died out leaves them.
+func AddShards(w *shoal.World, n int) { storeOf(w).Grow(ShardCount(w) + n - 1) }

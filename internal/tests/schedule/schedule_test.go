@@ -100,7 +100,9 @@ func churn(t *testing.T, workers int, watched bool) ending {
 		})
 	}
 	RunTicks(t, s, 4)
-	return ending{DigestOf(t, f.World), slices.Collect(f.Query().Entities()), f.Stats()}
+	stats := f.Stats()
+	stats.Bytes = 0 // it counts each worker's buffers
+	return ending{DigestOf(t, f.World), slices.Collect(f.Query().Entities()), stats}
 }
 
 func TestResultDependsOnNeitherWorkersNorReaders(t *testing.T) {

@@ -19,6 +19,7 @@ func TestIterationOrderFollowsFromTheSavedStateAlone(t *testing.T) {
 	probe.CrampShards(f.World, 3, 3)
 	early, e := f.Query(f.Health), f.Populate(9)
 	// The first shard keeps only empty tables of two archetypes, which the others meet in the opposite order.
+	// Only tables with rows count for the order.
 	for i, at := range []int{0, 4, 7, 1, 5, 8} {
 		if i == 0 || i > 3 {
 			f.Pos.Set(f.World, e[at], Position{})
@@ -29,7 +30,7 @@ func TestIterationOrderFollowsFromTheSavedStateAlone(t *testing.T) {
 	}
 	f.Despawn(e[0])
 	f.Despawn(e[1])
-	want := []shoal.Entity{e[2], e[3], e[6], e[5], e[8], e[4], e[7]}
+	want := []shoal.Entity{e[2], e[3], e[6], e[4], e[7], e[5], e[8]}
 	assert.Equal(t, want, order(early))
 	require.NoError(t, f.Shrink())
 	assert.Equal(t, want, order(f.Query(f.Health)))
