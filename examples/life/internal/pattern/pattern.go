@@ -1,5 +1,5 @@
-// Package pattern reads Life patterns in RLE and plaintext, as collections
-// publish them. It tells the two apart by their content.
+// Package pattern reads Life patterns in RLE, plaintext and Life 1.06, as
+// collections publish them. It tells them apart by their content.
 package pattern
 
 import (
@@ -26,6 +26,32 @@ const (
 
 // Load is [Parse] for a file.
 func Load(path string) ([]shoal.Cell, error) {
+	data, err := readFile(path)
+	if err != nil {
+		return nil, err
+	}
+	cells, err := Parse(data)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return cells, nil
+}
+
+// Count returns how many live cells a file lists, without storing them. It is 0
+// for one that [Load] refuses, and for a pipe, which can be read only once.
+func Count(path string) int {
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+		return 0
+	}
+	data, err := readFile(path)
+	count := counter(decode(data))
+	if err != nil || count.read() != nil {
+		return 0
+	}
+	return count.live
+}
+
+func readFile(path string) ([]byte, error) {
 	f, err := os.Open(path)
 	if err != nil {
 		return nil, err
@@ -42,11 +68,7 @@ func Load(path string) ([]shoal.Cell, error) {
 	if len(data) > maxBytes {
 		return nil, tooLarge
 	}
-	cells, err := Parse(data)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
-	}
-	return cells, nil
+	return data, nil
 }
 
 // Parse returns a pattern's live cells, row by row and centred on the origin.
@@ -54,15 +76,15 @@ func Load(path string) ([]shoal.Cell, error) {
 func Parse(data []byte) ([]shoal.Cell, error) {
 	// The first pass only counts, so no cell is stored of a pattern that is refused.
 	text := decode(data)
-	count := reader{rest: text, left: maxSide, top: maxSide}
+	count := counter(text)
 	if err := count.read(); err != nil {
 		return nil, err
 	}
 	fill := reader{rest: text, cells: make([]shoal.Cell, 0, count.live)}
 	err := fill.read()
 	for i := range fill.cells {
-		fill.cells[i].X -= (count.left + count.right) / 2
-		fill.cells[i].Y -= (count.top + count.bottom) / 2
+		fill.cells[i].X -= count.left + (count.right-count.left)/2
+		fill.cells[i].Y -= count.top + (count.bottom-count.top)/2
 	}
 	return fill.cells, err
 }
@@ -73,22 +95,27 @@ type reader struct {
 	number     int    // of the current line, from 1
 
 	x, y                     int // of the next cell
+	height                   int // the rows that an RLE header promises
 	live                     int
 	left, top, right, bottom int          // the live cells' bounds
 	cells                    []shoal.Cell // nil in the pass that counts
 }
 
+func counter(text string) reader { return reader{rest: text, left: maxSide, top: maxSide} }
+
 var (
 	bareRLE     = regexp.MustCompile(`^[o\s]*[0-9b$!][0-9bo$\s]*(!|$)|^o+!`)
-	otherFormat = regexp.MustCompile(`(?i)^(#Life 1\.0[56]\s*$|\[M2\])`)
+	otherFormat = regexp.MustCompile(`(?i)^(#Life 1\.05\s*$|\[M2\])`)
 )
 
 func (r *reader) read() error {
 	for r.next() {
 		text := strings.TrimSpace(r.line)
 		switch {
-		case r.number == 1 && otherFormat.MatchString(text):
+		case otherFormat.MatchString(text):
 			return r.fail(0, fmt.Errorf("the format %.40q is not supported; save the pattern as RLE", text))
+		case listHeader.MatchString(text) || listLine.MatchString(text):
+			return r.list()
 		case text == "":
 		case text[0] == '#' || text[0] == '!':
 			if err := r.comment(); err != nil {
@@ -106,7 +133,7 @@ func (r *reader) read() error {
 		}
 	}
 	r.number = max(r.number, 1)
-	return r.fail(len(r.line), errors.New("the file has no pattern; want RLE, or rows of . and O"))
+	return r.fail(len(r.line), errors.New("the file has no pattern; want RLE, rows of . and O, or a Life 1.06 list"))
 }
 
 // next moves to the next line, if there is one. Lines end in LF, CRLF or CR.
@@ -128,12 +155,15 @@ func (r *reader) fail(offset int, err error) error {
 	return fmt.Errorf("line %d, column %d: %w", r.number, utf8.RuneCountInString(r.line[:offset])+1, err)
 }
 
-var errTooWide = fmt.Errorf("the pattern is above the limit of %d cells across or down; use a smaller one", maxSide)
+var (
+	errTooMany = fmt.Errorf("the pattern is above the limit of %d live cells; use a smaller one", maxCells)
+	errTooWide = fmt.Errorf("the pattern is above the limit of %d cells across or down; use a smaller one", maxSide)
+)
 
 // put adds a run of at most maxSide+1 cells to the row.
 func (r *reader) put(n int, alive bool) error {
 	if alive && n > maxCells-r.live {
-		return fmt.Errorf("the pattern is above the limit of %d live cells; use a smaller one", maxCells)
+		return errTooMany
 	}
 	if n > maxSide-r.x {
 		return errTooWide
@@ -169,7 +199,7 @@ func (r *reader) rows() error {
 		}
 		for i, c := range strings.TrimRightFunc(r.line, unicode.IsSpace) {
 			if !strings.ContainsRune(".Oo*", c) {
-				return r.fail(i, fmt.Errorf("unexpected %q; want . for a dead cell or O for a live one", c))
+				return r.fail(i, fmt.Errorf("unexpected %q; want . for a dead cell or O for a live one, or else RLE or a #Life 1.06 list", c))
 			}
 			if err := r.put(1, c != '.'); err != nil {
 				return r.fail(i, err)

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"strconv"
 	"strings"
 	"unicode"
 )
@@ -15,11 +16,13 @@ var (
 	sizeValue   = regexp.MustCompile(`^[0-9]+` + space + `,?`)
 	ruleEnd     = regexp.MustCompile(`(?i),` + space + `([a-z]+` + space + `=|$)`)
 	// ruleComment is XLife's "#r 23/3", or a plaintext file's "!Rule: B3/S23".
-	ruleComment = regexp.MustCompile(`^\s*(?:#r\s+|[#!]\s*(?i:rule)\s*[:=]\s*)((?i:[bs]?[0-9]*/|b[0-9])\S*)`)
-	conway      = regexp.MustCompile(`^(b3/?s(23|32)|s(23|32)/?b3|(23|32)/3|life|conway('?slife)?|)$`)
+	ruleComment = regexp.MustCompile(`^\s*(?:#[rR]\s+|[#!]\s*(?i:rule)\s*[:=]\s*)((?i:[bs]?[0-9]*/|b[0-9])\S*)`)
+	// errorCell would pass for a comment, and lose a cell of a list.
+	errorCell = regexp.MustCompile(`^#(N/A|DIV/0!|VALUE!|REF!|NUM!|NULL!|NAME\?)`)
+	conway    = regexp.MustCompile(`^(b3/?s(23|32)|s(23|32)/?b3|(23|32)/3|life|conway('?slife)?|)$`)
 )
 
-// header checks the line "x = 3, y = 3, rule = B3/S23". The size is not used:
+// header checks the line "x = 3, y = 3, rule = B3/S23". The size places nothing:
 // the runs say where the cells are, and files edited by hand get it wrong.
 func (r *reader) header() error {
 	for at := 0; strings.TrimSpace(r.line[at:]) != ""; {
@@ -33,6 +36,9 @@ func (r *reader) header() error {
 		if !strings.EqualFold(field[1], "rule") {
 			if value = sizeValue.FindString(value); value == "" {
 				return r.fail(at, fmt.Errorf("want a whole number, 0 or more, for %s", field[1]))
+			}
+			if strings.EqualFold(field[1], "y") {
+				r.height, _ = strconv.Atoi(strings.TrimFunc(value, func(c rune) bool { return !unicode.IsDigit(c) })) // the largest int, if too large
 			}
 			at += len(value)
 			continue
@@ -51,6 +57,9 @@ func (r *reader) header() error {
 
 // comment checks the rule, if the current line's comment sets one.
 func (r *reader) comment() error {
+	if bad := errorCell.FindString(r.line); bad != "" {
+		return r.fail(0, fmt.Errorf("a spreadsheet's error, %q, stands for a cell; mend or remove the line", bad))
+	}
 	if at := ruleComment.FindStringSubmatchIndex(r.line); at != nil {
 		if err := checkRule(r.line[at[2]:at[3]]); err != nil {
 			return r.fail(at[2], err)
@@ -70,7 +79,8 @@ func checkRule(text string) error {
 	return nil
 }
 
-// runs reads from the current line, if more is set, up to the "!".
+// runs reads from the current line, if more is set, up to the "!". That may
+// be left out, unless the file shows other signs of having been cut short.
 func (r *reader) runs(more bool) error {
 	count := int64(-1) // none yet; it carries over line ends, which may split a run anywhere
 	for ; more; more = r.next() {
@@ -97,7 +107,13 @@ func (r *reader) runs(more bool) error {
 			count = -1
 		}
 	}
-	return r.fail(len(r.line), errors.New(`the file ends before the pattern's "!"; if nothing is missing, add one`))
+	if count >= 0 {
+		return r.fail(len(r.line), errors.New("the file ends with a number, so it seems cut short; want b, o or $ after it"))
+	}
+	if rows := r.y + min(r.x, 1); rows < r.height {
+		return r.fail(len(r.line), fmt.Errorf(`the file ends after %d of the header's %d rows, so it seems cut short; if nothing is missing, add a "!"`, rows, r.height))
+	}
+	return nil
 }
 
 // run applies a tag so many times, or once if count is negative.
