@@ -7,12 +7,10 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"os/signal"
 	"path/filepath"
 	"reflect"
 	"slices"
 	"strings"
-	"syscall"
 
 	"github.com/shoal-ecs/shoal"
 )
@@ -21,38 +19,41 @@ const (
 	exitFailure     = 1
 	exitUsage       = 2
 	exitInterrupted = 130 // what shells report for SIGINT
-	exitTerminated  = 143 // and for SIGTERM
+	exitTerminated  = 143 // for SIGTERM
+	exitHungUp      = 129 // and for SIGHUP
 )
 
 // Main is [Run] for the process's arguments and streams, and then exits.
-// Ctrl-C or SIGTERM ends a run after the current tick, with the exit code 130
-// or 143. A Ctrl-C after that ends it at once.
+// Ctrl-C, SIGTERM or SIGHUP ends a run after the current tick, or in the middle
+// of its set-up, with the exit code 130, 143 or 129. A Ctrl-C after that ends it
+// at once. Unless GOMEMLIMIT is set, the garbage collector is told how much memory
+// the process may use.
 func Main(models ...Runnable) {
-	// SIGTERM stays caught, because tools such as timeout send it twice.
-	terminated, _ := signal.NotifyContext(context.Background(), syscall.SIGTERM)
-	ctx, stop := signal.NotifyContext(terminated, os.Interrupt)
-	context.AfterFunc(ctx, stop)
-	code := Run(ctx, os.Args, os.Stdout, os.Stderr, models...)
-	if code == exitInterrupted && terminated.Err() != nil {
-		code = exitTerminated
-	}
-	os.Exit(code)
+	collectInTime()
+	ctx, exitCode := catchSignals()
+	p := &program{stdout: os.Stdout, stderr: os.Stderr, exit: func(code int) { os.Exit(exitCode(code)) }}
+	p.exit(p.execute(ctx, os.Args, models))
 }
 
 // Run carries out a command line, which like [os.Args] starts with the
 // program's name. It returns the exit code: 0 for success, 1 if a model or the
 // output failed, 2 for a wrong command line, and 130 if ctx ended the run.
+// Unlike [Main], it waits for a set-up that is under way.
 //
 // Calls share no state, so they may be concurrent; but a process has room for
 // only one -cpuprofile and one -trace at a time.
 func Run(ctx context.Context, args []string, stdout, stderr io.Writer, models ...Runnable) int {
-	p := &program{name: "shoal", stdout: stdout, stderr: stderr}
+	return (&program{stdout: stdout, stderr: stderr}).execute(ctx, args, models)
+}
+
+func (p *program) execute(ctx context.Context, args []string, models []Runnable) int {
+	p.name = "shoal"
 	if len(args) > 0 {
 		p.name, args = strings.TrimSuffix(filepath.Base(args[0]), ".exe"), args[1:]
 	}
 	err := p.load(models)
 	if err == nil && len(args) == 0 {
-		_, _ = io.WriteString(stderr, p.usage())
+		_, _ = io.WriteString(p.stderr, p.usage())
 		return exitUsage
 	}
 	if err == nil {
@@ -86,11 +87,12 @@ func unknown(what, name string, choices []string) error {
 	return usageError(fmt.Sprintf("unknown %s %q; choose from: %s", what, name, strings.Join(choices, ", ")))
 }
 
-// A program is one call of Run, and belongs to its goroutine.
+// A program is one call of Run, and belongs to its goroutine, which lends stderr to another during set-up.
 type program struct {
 	name           string
 	stdout, stderr io.Writer
 	models         []*model
+	exit           func(code int) // ends the process; nil unless that is ours to do
 }
 
 func (p *program) load(models []Runnable) error {
@@ -119,7 +121,7 @@ func (p *program) dispatch(ctx context.Context, command string, args []string) e
 	case "verify":
 		return p.verify(ctx, args)
 	case "plan":
-		return p.plan(args)
+		return p.plan(ctx, args)
 	case "help", "-h", "-help", "--help":
 		return flag.ErrHelp
 	}

@@ -11,6 +11,10 @@
 //
 // Flags may come before or after the model's name, which a program with one
 // model may leave out. If standard error is a terminal, it shows a progress bar.
+// Whole numbers may be written as 1e6.
+//
+// A size for which the model's Memory is more than the process may use is refused
+// at once. A set-up that takes over two seconds says so on standard error.
 //
 // The -check flag turns on [shoal.Check], and -limit sets [shoal.Limit], which a
 // checkpoint keeps until another is given. The verify command is [shoal.Verify]:
@@ -42,6 +46,8 @@
 // Paths are checked before the model is set up. Rows are written as they come,
 // and pictures when the run ends, even by a failure or an interruption. If that
 // comes before the first tick is complete, existing files stay as they were.
+// A path that leads to standard output, or to another open descriptor, is written
+// through that, and keeps what it holds.
 //
 // # Checkpoints
 //

@@ -38,7 +38,7 @@ func (o *options) modelFlags(command string) *flag.FlagSet {
 	fs := flag.NewFlagSet(command, flag.ContinueOnError)
 	fs.Func("seed", "seed the random streams with `N` (default 1)", func(text string) (err error) {
 		o.seedSet = true
-		if o.seed, err = strconv.ParseUint(text, 10, 64); err != nil {
+		if o.seed, err = strconv.ParseUint(spellOut(text), 10, 64); err != nil {
 			return fmt.Errorf("want a whole number from 0 to %d", uint64(math.MaxUint64))
 		}
 		return nil
@@ -85,7 +85,7 @@ func (o *options) flags() *flag.FlagSet {
 // intFlag parses a whole number from least to most, which want describes to the user.
 func intFlag(n *int, least, most int, want string) func(string) error {
 	return func(text string) (err error) {
-		if *n, err = strconv.Atoi(text); err != nil || *n < least || *n > most {
+		if *n, err = strconv.Atoi(spellOut(text)); err != nil || *n < least || *n > most {
 			return errors.New("want " + want)
 		}
 		return nil

@@ -125,7 +125,16 @@ func (c *checkpoint) savedValues(m *model) (reflect.Value, error) {
 // be gone. It closes the file, because Windows cannot replace an open one.
 func (c *checkpoint) start(m *model, values reflect.Value, o options) (*simulation, error) {
 	defer c.close()
-	sim := m.prepare(values, o)
+	// The parameters say how a run began, but the file how large it has become.
+	if info, err := c.file.Stat(); err == nil {
+		if err := checkRoom("its world", float64(info.Size()), "load a smaller one"); err != nil {
+			return nil, c.failure(err)
+		}
+	}
+	sim, err := m.prepare(values, o)
+	if err != nil {
+		return nil, err
+	}
 	if err := sim.world.Load(c.rest); err != nil {
 		return nil, c.failure(err)
 	}

@@ -32,6 +32,13 @@ type Model[P any] struct {
 	// Define registers the types on a world, and adds the systems to its schedule.
 	// A loaded run calls it without Populate, so it must register all that is saved.
 	Define func(w *shoal.World, s *shoal.Schedule, p P)
+	// Build takes the place of Define in a model whose definition can fail, such
+	// as one that reads a file. Give one of the two.
+	Build func(w *shoal.World, s *shoal.Schedule, p P) error
+	// Memory estimates the bytes that a world needs once it is defined, once it is
+	// populated, and in its first tick. A command that needs more than the process
+	// may use is refused before it starts, so err on the low side. It may be nil.
+	Memory func(p P) (defined, populated, running int64)
 	// Populate creates the starting state of a world that Define has seen. It may be nil.
 	Populate func(w *shoal.World, p P) error
 	// Metrics measures a world between ticks, and changes nothing in it. It may be nil.
@@ -55,8 +62,9 @@ type model struct {
 	sizes       map[string]reflect.Value
 	// measures and draws say whether the Model has Metrics and Draw.
 	measures, draws bool
-	// define calls Define with a P.
-	define func(w *shoal.World, s *shoal.Schedule, p reflect.Value) hooks
+	// define calls Define or Build with a P, and need calls Memory.
+	define func(w *shoal.World, s *shoal.Schedule, p reflect.Value) (hooks, error)
+	need   func(p reflect.Value) need
 }
 
 // hooks are a Model's Populate, Metrics and Draw, bound to one world. They are for use between ticks.
@@ -70,8 +78,10 @@ func (m Model[P]) inspect() (*model, error) {
 	switch {
 	case m.Name == "" || strings.HasPrefix(m.Name, "-"):
 		return nil, errors.New(`a model needs a Name that does not start with "-"`)
-	case m.Define == nil:
+	case m.Define == nil && m.Build == nil:
 		return nil, fmt.Errorf("model %s has no Define function", m.Name)
+	case m.Define != nil && m.Build != nil:
+		return nil, fmt.Errorf("model %s has both Define and Build; keep one", m.Name)
 	case m.Ticks < shoal.Forever:
 		return nil, fmt.Errorf("model %s has Ticks %d; give 0 or more, or shoal.Forever", m.Name, m.Ticks)
 	}
@@ -80,7 +90,7 @@ func (m Model[P]) inspect() (*model, error) {
 		return nil, fmt.Errorf("model %s: %w", m.Name, err)
 	}
 	checked := &model{
-		name: m.Name, about: m.About, ticks: m.Ticks, params: params, define: m.define,
+		name: m.Name, about: m.About, ticks: m.Ticks, params: params, define: m.define, need: m.need,
 		defaults: reflect.ValueOf(m.Defaults), sizes: map[string]reflect.Value{},
 		measures: m.Metrics != nil, draws: m.Draw != nil,
 	}
@@ -93,9 +103,21 @@ func (m Model[P]) inspect() (*model, error) {
 	return checked, nil
 }
 
-func (m Model[P]) define(w *shoal.World, s *shoal.Schedule, values reflect.Value) hooks {
+func (m Model[P]) need(values reflect.Value) (n need) {
+	if m.Memory != nil {
+		p, _ := reflect.TypeAssert[P](values)
+		n.defined, n.populated, n.running = m.Memory(p)
+	}
+	return n
+}
+
+func (m Model[P]) define(w *shoal.World, s *shoal.Schedule, values reflect.Value) (hooks, error) {
 	p, _ := reflect.TypeAssert[P](values)
-	m.Define(w, s, p)
+	if m.Define != nil {
+		m.Define(w, s, p)
+	} else if err := m.Build(w, s, p); err != nil {
+		return hooks{}, err
+	}
 	return hooks{
 		populate: func() error {
 			if m.Populate == nil {
@@ -110,7 +132,7 @@ func (m Model[P]) define(w *shoal.World, s *shoal.Schedule, values reflect.Value
 			return m.Metrics(w, p)
 		},
 		draw: func(c *Canvas) { m.Draw(w, p, c) },
-	}
+	}, nil
 }
 
 // checkPresets holds the defaults and sizes to the rules that users are held to.

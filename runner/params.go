@@ -3,7 +3,9 @@ package runner
 import (
 	"fmt"
 	"math"
+	"math/big"
 	"reflect"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -105,8 +107,22 @@ func numeric[T int64 | float64](p param, tag reflect.StructTag, noun string, par
 	return p, nil
 }
 
+// decimal keeps out the fractions and other bases that big.Rat takes, and vast exponents.
+var decimal = regexp.MustCompile(`^[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]{1,4})?$`)
+
+// spellOut turns a whole number such as 2.5e6 into digits, and leaves other text
+// alone. It is exact, where a float64 would round both 1.00000000000000001 and a long seed.
+func spellOut(text string) string {
+	if decimal.MatchString(text) {
+		if v, ok := new(big.Rat).SetString(text); ok && v.IsInt() {
+			return v.Num().String()
+		}
+	}
+	return text
+}
+
 func parseInt(text string) (int64, bool) {
-	v, err := strconv.ParseInt(text, 10, strconv.IntSize)
+	v, err := strconv.ParseInt(spellOut(text), 10, strconv.IntSize)
 	return v, err == nil
 }
 

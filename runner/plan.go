@@ -1,9 +1,12 @@
 package runner
 
-import "flag"
+import (
+	"context"
+	"flag"
+)
 
 // plan is the command that shows a model's systems, and why each waits for another.
-func (p *program) plan(args []string) error {
+func (p *program) plan(ctx context.Context, args []string) error {
 	var o options
 	fs := flag.NewFlagSet("plan", flag.ContinueOnError)
 	o.addSet(fs)
@@ -12,9 +15,17 @@ func (p *program) plan(args []string) error {
 	if err != nil {
 		return err
 	}
-	schedule := m.prepare(values, o).schedule
-	if *dot {
-		return p.print(schedule.Graphviz())
+	var sim *simulation
+	if err := p.setUp(ctx, m.name, func() (err error) {
+		if err = checkRoom(m.name+" at this size", float64(m.need(values).defined), "-set a smaller size"); err == nil {
+			sim, err = m.prepare(values, o)
+		}
+		return err
+	}); err != nil {
+		return err
 	}
-	return p.print(schedule.Plan())
+	if *dot {
+		return p.print(sim.schedule.Graphviz())
+	}
+	return p.print(sim.schedule.Plan())
 }

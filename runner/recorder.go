@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"strings"
@@ -97,24 +96,13 @@ func (r *recorder) flush() (err error) {
 		rows = bytes.ReplaceAll(rows, []byte("\n"), []byte("\r\n"))
 	}
 	if r.file == nil {
-		err = r.open()
+		r.file, err = r.csv.OpenInPlace(r.seam.Keep)
 	}
 	if err == nil {
 		_, err = r.file.Write(rows)
 	}
 	r.broken = err != nil
 	return r.csv.failure(err)
-}
-
-// open cuts the file off at the seam.
-func (r *recorder) open() (err error) {
-	if r.file, err = os.OpenFile(r.csv.Path(), os.O_WRONLY|os.O_CREATE, 0o666); err != nil || r.csv.IsStream() {
-		return err
-	}
-	if err = r.file.Truncate(r.seam.Keep); err == nil {
-		_, err = r.file.Seek(r.seam.Keep, io.SeekStart)
-	}
-	return err
 }
 
 // sync makes the rows so far outlast a power cut.

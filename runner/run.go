@@ -28,7 +28,7 @@ func (p *program) run(ctx context.Context, args []string) error {
 	if err != nil {
 		return err
 	}
-	j, err := p.newJob(o, names)
+	j, err := p.newJob(ctx, o, names)
 	if err != nil {
 		return err
 	}
@@ -60,7 +60,7 @@ func isInterruption(ctx context.Context, err error) bool {
 }
 
 // newJob finds all that can be found wrong before the ticks, the quickest first.
-func (p *program) newJob(o options, names []string) (*job, error) {
+func (p *program) newJob(ctx context.Context, o options, names []string) (*job, error) {
 	if o.saveEvery > 0 && o.save == "" {
 		return nil, usageError("-save-every has no file to save to; add -save FILE")
 	}
@@ -91,13 +91,19 @@ func (p *program) newJob(o options, names []string) (*job, error) {
 		return nil, err
 	}
 
-	if from == nil {
-		j.sim, err = m.start(values, o)
-	} else if j.sim, err = from.start(m, values, o); err == nil {
+	err = p.setUp(ctx, m.name, func() (err error) {
+		if from != nil {
+			j.sim, err = from.start(m, values, o)
+		} else if err = m.fits(values, o.ticks, 1); err == nil {
+			j.sim, err = m.start(values, o)
+		}
+		if err == nil && j.saver != nil {
+			err = j.saver.to.failure(j.sim.writeCheckpoint(io.Discard))
+		}
+		return err
+	})
+	if err == nil && from != nil {
 		err = p.resume(j)
-	}
-	if err == nil && j.saver != nil {
-		err = j.saver.to.failure(j.sim.writeCheckpoint(io.Discard))
 	}
 	return j, err
 }

@@ -22,10 +22,10 @@ func newSaver(to *destination, every int) (*saver, error) {
 		return nil, nil
 	}
 	if to.IsStream() {
-		return nil, to.failure(errors.New("it is a device or a pipe, which cannot be replaced; name a file"))
+		return nil, to.failure(errors.New("it is a device or a pipe, or open as the output, and cannot be replaced; name a file of its own"))
 	}
 	if err := to.Prepare(); err != nil {
-		return nil, to.failure(fmt.Errorf("cannot create a file in its folder: %w", atomicfile.Cause(err)))
+		return nil, to.failure(err)
 	}
 	s := &saver{to: to, every: every}
 	if to.Existed() {

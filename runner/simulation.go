@@ -28,7 +28,7 @@ type simulation struct {
 }
 
 // prepare returns a simulation that is defined, and not yet populated.
-func (m *model) prepare(values reflect.Value, o options) *simulation {
+func (m *model) prepare(values reflect.Value, o options) (_ *simulation, err error) {
 	world := []shoal.WorldOption{shoal.Seed(o.seed)}
 	if o.limit > 0 {
 		world = append(world, shoal.Limit(o.limit))
@@ -45,8 +45,10 @@ func (m *model) prepare(values reflect.Value, o options) *simulation {
 		scheduling = append(scheduling, shoal.Check())
 	}
 	sim.schedule = shoal.NewSchedule(sim.world, scheduling...)
-	sim.hooks = m.define(sim.world, sim.schedule, values)
-	return sim
+	if sim.hooks, err = m.define(sim.world, sim.schedule, values); err != nil {
+		return nil, fmt.Errorf("setting up %s: %w", m.name, err)
+	}
+	return sim, nil
 }
 
 func (m *model) start(values reflect.Value, o options) (_ *simulation, err error) {
@@ -59,7 +61,10 @@ func (m *model) start(values reflect.Value, o options) (_ *simulation, err error
 			panic(cause)
 		}
 	}()
-	sim := m.prepare(values, o)
+	sim, err := m.prepare(values, o)
+	if err != nil {
+		return nil, err
+	}
 	if err := sim.populate(); err != nil {
 		return nil, fmt.Errorf("setting up %s: %w", m.name, err)
 	}

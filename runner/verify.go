@@ -27,12 +27,19 @@ func (p *program) verify(ctx context.Context, args []string) error {
 		return usageError(m.name + " has no fixed length; say how far to verify it with -ticks N")
 	}
 
+	if err := m.fits(values, o.ticks, len(counts)); err != nil {
+		return err
+	}
+
 	// Worlds take their turns in order, so the last one's ticks are those that all have run.
 	var last *shoal.World
 	err = shoal.Verify(ctx, func(workers int) (*shoal.Schedule, error) {
 		o.workers = workers
-		sim, err := m.start(values, o)
-		if err != nil {
+		var sim *simulation
+		if err := p.setUp(ctx, m.name, func() (err error) {
+			sim, err = m.start(values, o)
+			return err
+		}); err != nil {
 			return nil, err
 		}
 		last = sim.world

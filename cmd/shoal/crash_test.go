@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"os/exec"
+	"os/signal"
 	"path/filepath"
 	"strconv"
 	"strings"
@@ -80,9 +81,18 @@ func TestKillsLoseNothing(t *testing.T) {
 	finish(t)
 }
 
+// skipIfIgnored is for tests run under nohup, whose children inherit that.
+func skipIfIgnored(t *testing.T, s os.Signal) {
+	t.Helper()
+	if s == syscall.SIGHUP && signal.Ignored(s) {
+		t.Skip("SIGHUP is ignored")
+	}
+}
+
 func TestSignalsFinishTheTickAndSave(t *testing.T) {
-	for signal, code := range map[os.Signal]int{syscall.SIGTERM: 143, os.Interrupt: 130} {
+	for signal, code := range map[os.Signal]int{syscall.SIGTERM: 143, os.Interrupt: 130, syscall.SIGHUP: 129} {
 		t.Run(signal.String(), func(t *testing.T) {
+			skipIfIgnored(t, signal)
 			t.Chdir(t.TempDir())
 			require.NoError(t, os.WriteFile("a.csv", nil, 0o600))
 			child := underWay(t, "run "+meadow+" -save a -csv a.csv"+endless, "a.csv")

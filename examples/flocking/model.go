@@ -25,7 +25,12 @@ var sizes = map[string]Params{
 var Model = runner.Model[Params]{
 	Name: "flocking", About: "birds steer by those they see, on a torus",
 	Ticks: 100, Defaults: sizes["large"], Sizes: sizes,
-	Define: define, Populate: populate, Metrics: metrics, Draw: draw,
+	Define: define, Memory: memory, Populate: populate, Metrics: metrics, Draw: draw,
+}
+
+// memory is a little under the measured bytes for each bird.
+func memory(p Params) (defined, populated, running int64) {
+	return 0, 62 * int64(p.Birds), 250 * int64(p.Birds)
 }
 
 func metrics(w *shoal.World, _ Params) map[string]float64 {

@@ -10,13 +10,13 @@ import (
 
 // Params are the model's parameters.
 type Params struct {
-	Pattern string `param:"pattern" help:"an RLE or .cells file of up to 5,000,000 live cells; none gives the R-pentomino"`
+	Pattern string `param:"pattern" help:"an RLE, .cells or Life 1.06 file of up to 5,000,000 live cells; none gives the R-pentomino"`
 }
 
 // Model describes the model to the runner.
 var Model = runner.Model[Params]{
 	Name: "life", About: "Conway's Game of Life, on an unbounded plane", Ticks: 1103,
-	Define: define, Populate: populate, Metrics: metrics, Draw: draw,
+	Define: define, Memory: memory, Populate: populate, Metrics: metrics, Draw: draw,
 }
 
 // populate spawns the pattern's live cells, centred on the origin.
@@ -30,6 +30,12 @@ func populate(w *shoal.World, p Params) error {
 	}
 	shoal.NewComponent[shoal.Cell](w).SpawnAll(w, cells, nil)
 	return nil
+}
+
+// memory is a little under the measured bytes for each live cell.
+func memory(p Params) (defined, populated, running int64) {
+	cells := int64(pattern.Count(p.Pattern))
+	return 0, 36 * cells, 130 * cells
 }
 
 func metrics(w *shoal.World, _ Params) map[string]float64 {

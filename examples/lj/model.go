@@ -14,7 +14,13 @@ type Params struct {
 var Model = runner.Model[Params]{
 	Name: "lj", About: "a Lennard-Jones crystal melts, in a periodic box",
 	Ticks: 100, Defaults: Params{Cells: 20},
-	Define: define, Populate: populate, Metrics: metrics,
+	Define: define, Memory: memory, Populate: populate, Metrics: metrics,
+}
+
+// memory is a little under the measured bytes for each atom. Most of a tick's are its pairs.
+func memory(p Params) (defined, populated, running int64) {
+	atoms := int64(p.atoms())
+	return 24 * atoms, 170 * atoms, 700 * atoms
 }
 
 func metrics(w *shoal.World, _ Params) map[string]float64 {

@@ -26,7 +26,14 @@ var sizes = map[string]Params{
 var Model = runner.Model[Params]{
 	Name: "schelling", About: "agents of two groups move until they live among their own",
 	Ticks: 20, Defaults: sizes["large"], Sizes: sizes,
-	Define: define, Populate: populate, Metrics: metrics, Draw: draw,
+	Define: define, Memory: memory, Populate: populate, Metrics: metrics, Draw: draw,
+}
+
+// memory is a little under the measured bytes for each cell, agent and vacancy.
+func memory(p Params) (defined, populated, running int64) {
+	cells := int64(p.Width) * int64(p.Height)
+	agents := min(int64(p.Agents), cells) // populate refuses more
+	return cells, cells + 35*agents, cells + 40*agents + 8*(cells-agents)
 }
 
 func metrics(w *shoal.World, _ Params) map[string]float64 {

@@ -28,7 +28,14 @@ var sizes = map[string]Params{
 var Model = runner.Model[Params]{
 	Name: "wolfsheep", About: "sheep graze and wolves eat sheep, on a grid with walls",
 	Ticks: 100, Defaults: sizes["large"], Sizes: sizes,
-	Define: define, Populate: populate, Metrics: metrics, Draw: draw,
+	Define: define, Memory: memory, Populate: populate, Metrics: metrics, Draw: draw,
+}
+
+// memory is a little under the measured bytes for each cell, animal and birth.
+func memory(p Params) (defined, populated, running int64) {
+	grass, sheep, wolves := 2*int64(p.Width)*int64(p.Height), int64(p.Sheep), int64(p.Wolves)
+	births := int64(float64(p.Sheep)*p.SheepBirth) + int64(float64(p.Wolves)*p.WolfBirth)
+	return grass, grass + 40*(sheep+wolves), grass + 80*sheep + 56*wolves + 90*births
 }
 
 func metrics(w *shoal.World, p Params) map[string]float64 {

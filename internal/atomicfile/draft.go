@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"hash/crc32"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -19,10 +20,12 @@ const draftSuffix = ".tmp"
 // A Draft is a target's next contents. It is written beside the file and then
 // renamed. One goroutine at a time may use it.
 type Draft struct {
-	target *Target
-	file   *os.File
-	beside bool  // false if it is written in place, or has been renamed
-	err    error // the first failed write, which a profiler would not report
+	target  *Target
+	file    *os.File
+	beside  bool  // false if it is written in place, or has been renamed
+	placed  bool  // whether it has become the file
+	mayCopy bool  // whether it may be copied over a file that cannot be replaced
+	err     error // the first failed write, which a profiler would not report
 }
 
 // draftPrefix marks the drafts of one file. A hash keeps it short whatever the
@@ -47,15 +50,20 @@ func (t *Target) newDraft() (*Draft, error) {
 }
 
 // Open starts a draft, to be committed or discarded. It writes in place to a
-// stream, or where only the file may be written and not its folder.
+// stream, or where only the file may be written and not its folder. A file that
+// proves impossible to replace, such as a mounted one, gets a copy of the draft.
 func (t *Target) Open() (*Draft, error) {
 	if !t.IsStream() {
 		t.sweep()
-		if d, err := t.newDraft(); !errors.Is(err, fs.ErrPermission) {
+		d, err := t.newDraft()
+		if err == nil {
+			d.mayCopy = true
+		}
+		if !errors.Is(err, fs.ErrPermission) && !errors.Is(err, syscall.EROFS) {
 			return d, err
 		}
 	}
-	file, err := os.OpenFile(t.path, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o666)
+	file, err := t.OpenInPlace(0)
 	if err != nil {
 		return nil, err
 	}
@@ -81,7 +89,8 @@ func (d *Draft) Write(data []byte) (n int, _ error) {
 	return n, d.err
 }
 
-// Commit puts the draft in the file's place, durably, or else discards it.
+// Commit puts the draft in the file's place, durably. One that could not be
+// written is discarded; a whole one that cannot take that place is kept, and the error says where.
 func (d *Draft) Commit() error {
 	defer d.Discard()
 	if d.err == nil && d.beside {
@@ -91,12 +100,42 @@ func (d *Draft) Commit() error {
 		return err
 	}
 	if d.beside {
-		if err := os.Rename(d.file.Name(), d.target.path); err != nil {
-			return err
+		err := os.Rename(d.file.Name(), d.target.path)
+		if err == nil {
+			d.beside = false
+		} else if d.mayCopy {
+			err = d.copyInPlace()
 		}
-		d.beside = false
+		if err != nil {
+			return d.keep(err)
+		}
 	}
+	d.placed = true
 	return d.target.syncFolder()
+}
+
+func (d *Draft) copyInPlace() error {
+	from, err := os.Open(d.file.Name())
+	if err != nil {
+		return err
+	}
+	defer func() { _ = from.Close() }() // it was only read
+	to, err := d.target.OpenInPlace(0)
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(to, from)
+	return cmp.Or(err, Sync(to), to.Close())
+}
+
+// keep gives the draft a name that shows, and that no sweep removes.
+func (d *Draft) keep(cause error) error {
+	name := filepath.Join(filepath.Dir(d.target.path), "kept-"+rand.Text()[:8]+filepath.Ext(d.target.path))
+	if os.Rename(d.file.Name(), name) != nil {
+		return cause
+	}
+	d.beside = false
+	return fmt.Errorf("%w; the new contents are in %s", Cause(cause), name)
 }
 
 // Discard removes the draft, unless it was committed. It may be called again.

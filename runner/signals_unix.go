@@ -1,0 +1,10 @@
+//go:build unix
+
+package runner
+
+import (
+	"os"
+	"syscall"
+)
+
+var hangUp os.Signal = syscall.SIGHUP
