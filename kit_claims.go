@@ -33,7 +33,15 @@ func NewClaims[K comparable](w *World, name string) Claims[K] {
 // Write declares that the system asks for things.
 func (c Claims[K]) Write(sys *System) ClaimsWriter[K] {
 	u := c.part.usedBy(sys)
-	return ClaimsWriter[K]{c.state.entryFor(u), u}
+	return ClaimsWriter[K]{c.state.gateFor(u), u}
+}
+
+// gateFor is entryFor, and has the workers' last entries posted in parallel after the body.
+func (s *contestState[K]) gateFor(u *use) gate[K] {
+	g := s.entryFor(u)
+	type flushed struct{}
+	bufferOf(u, func(*flushed) { u.after(s.contest.Flush()) })
+	return g
 }
 
 // ClaimsWriter asks for things. It is an immutable value, for the tasks of the

@@ -46,7 +46,7 @@ type gridChanges[T any] struct {
 func (g Grid[T]) changedBy(u *use) *gridChanges[T] {
 	return bufferOf(u.write(), func(c *gridChanges[T]) {
 		u.onStart(func() { c.cells.BeginScatter(u.workers(), g.Len(), u.rows()) })
-		u.after(step.New(func() (tasks, size int) {
+		u.after(c.cells.Flush(), step.New(func() (tasks, size int) {
 			if c.next != nil {
 				g.state.Cells, c.next = c.next, g.state.Cells
 			}

@@ -67,6 +67,7 @@ func sendTo[T, M any](u *use, s *mailState[M],
 		all := sharedOf[senders](u)
 		u.onAccept(func() { all.names = append(all.names, u.systemName()) })
 		u.onTurn(func(bool) { out.post.Begin(u.workers()) })
+		u.after(out.post.Flush())
 		u.afterAnyTurn(step.New(func() (tasks, letters int) {
 			bag = out.renew(s, u.systemName(), u.world().Tick())
 			dropped = out.post.End(len(u.world().slots()))

@@ -92,6 +92,7 @@ func (o Occupants) fill(sys *System, replace bool) OccupantsWriter {
 	return OccupantsWriter{u, s, &bufferOf(u, func(b *buffers) {
 		var earlier *group.Index[Entity]
 		u.onStart(func() { b.sorter.Begin(u.workers(), o.Len(), u.rows()+o.Len()/8) })
+		u.after(b.sorter.Flush())
 		refill(u, &s.filled, func() { s.Index = group.Index[Entity]{} }, step.New(func() (tasks, size int) {
 			if earlier = nil; s.filled && !replace {
 				earlier, b.earlier, s.Index = &b.earlier, s.Index, b.earlier

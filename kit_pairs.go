@@ -21,7 +21,7 @@ func NewPairs[K comparable](w *World, name string) Pairs[K] {
 
 // Write declares that the system offers entities or asks for them.
 func (p Pairs[K]) Write(sys *System) PairsWriter[K] {
-	return PairsWriter[K]{p.state.entryFor(p.part.usedBy(sys))}
+	return PairsWriter[K]{p.state.gateFor(p.part.usedBy(sys))}
 }
 
 // PairsWriter enters entities for pairing. A live entity may offer or ask,

@@ -24,6 +24,7 @@ func (c *Contest[K]) SettleClaims(worker, bucket int, again Again[K]) {
 			c.Trays[worker][Claiming].Add(claim.entity, key)
 		}
 	}
+	c.postTrays(worker) // or Seal would, for all workers in turn
 }
 
 // settleClaims returns the losers.

@@ -6,10 +6,10 @@ package contest
 import (
 	"hash/maphash"
 
-	"github.com/shoal-ecs/shoal/commands"
 	"github.com/shoal-ecs/shoal/entity"
 	"github.com/shoal-ecs/shoal/internal/buffer"
 	"github.com/shoal-ecs/shoal/internal/hash"
+	"github.com/shoal-ecs/shoal/internal/step"
 )
 
 // Contest is one tick's entries and their outcomes. Its zero value is ready for Begin.
@@ -23,17 +23,18 @@ type Contest[K comparable] struct {
 	Trays    [][roles]Tray[K]
 	packer   packer[K]
 	seed     maphash.Seed
-	wide     [2]commands.Queue[wideEntry[K]] // like core.packed
-	wideKeys []wideKeys[K]                   // by bucket
+	wide     [2]bag[wideEntry[K]] // like core.packed
+	wideRuns [][][]wideEntry[K]   // scratch space, by worker
+	wideKeys []wideKeys[K]        // by bucket
 }
 
 // core is the part of a Contest that does not depend on the type of its keys.
 type core struct {
 	Board
 	salt uint64
-	// The queues have a list per bucket. One takes the entries of a round while
+	// One bag takes the entries of a round while
 	// the other has those of the round before, which is being settled.
-	packed   [2]commands.Queue[entry]
+	packed   [2]bag[entry]
 	filling  int
 	retrying bool       // the first round is sealed
 	held     []table    // by bucket: the keys that are won, if there are retries
@@ -73,6 +74,7 @@ func (c *Contest[K]) Begin(workers, shards, entities int, salt uint64) {
 	}
 	for worker := len(c.scratch); worker < workers; worker++ {
 		c.scratch, c.Trays = append(c.scratch, new(scratch)), append(c.Trays, c.newTrays(worker))
+		c.wideRuns = append(c.wideRuns, nil)
 	}
 	for worker := range c.Trays {
 		c.scratch[worker].pen = 0
@@ -82,7 +84,6 @@ func (c *Contest[K]) Begin(workers, shards, entities int, salt uint64) {
 	}
 	c.reset(len(c.scratch), shards, entities)
 	c.salt, c.retrying = salt, false
-	c.fill(0)
 	// Few enough that posting stays in the cache, and enough to share between workers.
 	buckets := min(1+entities/8192, 256)
 	c.held, c.wideKeys = buffer.Extend(c.held, buckets), buffer.Extend(c.wideKeys, buckets)
@@ -90,26 +91,35 @@ func (c *Contest[K]) Begin(workers, shards, entities int, salt uint64) {
 		c.held[i].entries = c.held[i].entries[:0]
 		c.wideKeys[i].reset()
 	}
+	c.fill(0)
 }
 
-// fill empties one of the two sets of queues, and has it take the entries.
-func (c *Contest[K]) fill(queue int) {
-	c.filling = queue
-	c.packed[queue].Reset()
-	c.packed[queue].Buffer(len(c.scratch) - 1)
-	c.wide[queue].Reset()
-	c.wide[queue].Buffer(len(c.scratch) - 1)
+// fill empties one of the two sets of bags, and has it take the entries.
+func (c *Contest[K]) fill(set int) {
+	c.filling = set
+	c.packed[set].empty(len(c.scratch), len(c.held))
+	c.wide[set].empty(len(c.scratch), len(c.held))
+}
+
+// Flush returns a step that does most of the work of Seal in parallel. More entries may follow it.
+func (c *Contest[K]) Flush() step.Step {
+	return step.Flush(func() int { return len(c.Trays) }, c.postTrays)
+}
+
+func (c *Contest[K]) postTrays(worker int) {
+	for role := range roles {
+		if t := &c.Trays[worker][role]; len(t.keys) > 0 {
+			t.post()
+		}
+	}
 }
 
 // Seal ends a round's entries, and returns the number of buckets and of entries.
 func (c *Contest[K]) Seal() (buckets, entries int) {
 	for worker := range c.Trays {
-		for role := range roles {
-			c.Trays[worker][role].post()
-		}
+		c.postTrays(worker)
 	}
-	_, packed := c.packed[c.filling].Lists()
-	_, wide := c.wide[c.filling].Lists()
+	packed, wide := c.packed[c.filling].len(), c.wide[c.filling].len()
 	c.fill(1 - c.filling)
 	c.salt, c.retrying = hash.Mix(c.salt), true
 	c.cold = c.cold || packed+wide > max(len(c.standings)/32, 1<<15)
@@ -123,11 +133,12 @@ func (c *Contest[K]) Seal() (buckets, entries int) {
 // their codes, and returns how many there are.
 func (c *Contest[K]) gather(worker, bucket int) (s *scratch, entries int) {
 	s = c.scratch[worker]
-	s.runs, s.wide = s.runs[:0], s.wide[:0]
-	for _, run := range c.packed[1-c.filling].Buffer(worker).Merge(bucket) {
-		s.runs, entries = append(s.runs, run), entries+len(run)
+	s.runs, s.wide = c.packed[1-c.filling].appendRuns(s.runs[:0], bucket), s.wide[:0]
+	for _, run := range s.runs {
+		entries += len(run)
 	}
-	for _, run := range c.wide[1-c.filling].Buffer(worker).Merge(bucket) {
+	c.wideRuns[worker] = c.wide[1-c.filling].appendRuns(c.wideRuns[worker][:0], bucket)
+	for _, run := range c.wideRuns[worker] {
 		for i := range run {
 			s.wide = append(s.wide, entry{c.wideKeys[bucket].code(bucket, run[i].key), run[i].entity})
 		}

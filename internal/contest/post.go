@@ -84,7 +84,7 @@ func (c *Contest[K]) Post(worker int, role Role, entities []entity.ID, keys []K)
 			c.postPacked(worker, role, side, batch[:n], entities)
 		} else {
 			bucket := bucketOf(maphash.Comparable(c.seed, keys[0]), len(c.held))
-			c.wide[c.filling].Buffer(worker).Push(bucket, 0, wideEntry[K]{keys[0], entity.FromBits(entities[0].Bits() | side)})
+			c.wide[c.filling].pockets[worker].push([]wideEntry[K]{{keys[0], entity.FromBits(entities[0].Bits() | side)}}, []uint8{uint8(bucket)})
 			n, batch[0] = 1, entry{wide, entities[0]}
 			c.presumeWon(worker, role, batch[:1])
 		}
@@ -97,18 +97,13 @@ func (c *core) postPacked(worker int, role Role, side uint64, batch []entry, ent
 		batch[i].entity = entity.FromBits(e.Bits() | side)
 	}
 	c.presumeWon(worker, role, batch)
-	queue, buckets := c.packed[c.filling].Buffer(worker), len(c.held)
-	if buckets == 1 {
-		queue.PushAll(0, 0, batch)
-		return
-	}
 	var to [batchSize]uint8
-	for i := range batch {
-		to[i] = uint8(bucketOf(uint64(batch[i].key)*golden, buckets))
+	if buckets := len(c.held); buckets > 1 {
+		for i := range batch {
+			to[i] = uint8(bucketOf(uint64(batch[i].key)*golden, buckets))
+		}
 	}
-	for i := range batch {
-		queue.Push(int(to[i]), 0, batch[i])
-	}
+	c.packed[c.filling].pockets[worker].push(batch, to[:])
 }
 
 // presumeWon has claims win at once. Most do, and here the board is written shard

@@ -56,15 +56,31 @@ type desk[V any] struct {
 	lists   []list[V]           // by bucket
 	far     map[uint32]*list[V] // for the buckets beyond lists
 	touched []uint32            // the buckets that have items
+	counts  []int               // of the items in each of those, once the desk is closed
+	state   deskState
 
 	// What is left of the newest slabs.
 	spareKeys  []uint32
 	spareItems []V
 	spareRuns  []run[V]
 
-	cursors []*run[V] // scratch space for reading
+	cursors []cursor[V] // scratch space for reading
 	_       [cacheLine]byte
 }
+
+// A deskState says how far a desk is with the items since the queue's begin.
+type deskState uint8
+
+const (
+	// A desk is emptied by its own worker, at the first item. One goroutine would
+	// take long over all of them: the lists grow with the square of the workers.
+	stale deskState = iota
+	open
+	closed
+)
+
+// abandon makes the desk stale, and its stage look full, so that the next item goes through putSlowly.
+func (d *desk[V]) abandon() { d.state, d.staged = stale, stageItems }
 
 // reset drops all items.
 func (d *desk[V]) reset() {
@@ -90,6 +106,10 @@ func (d *desk[V]) putSlowly(order uint64, key uint32, item V) {
 	if d.items == nil {
 		d.items = make([]V, fitting[V](stageItems, stageBytes))
 	}
+	if d.state == stale {
+		d.reset()
+		d.state = open
+	}
 	if order == d.order {
 		d.deal()
 	} else {
@@ -103,6 +123,18 @@ func (d *desk[V]) finish() {
 	d.deal()
 	for _, bucket := range d.touched {
 		d.endRun(d.find(bucket))
+	}
+}
+
+// close readies the desk for reading. No items may follow.
+func (d *desk[V]) close() {
+	if d.state != open {
+		return
+	}
+	d.finish()
+	d.state, d.counts = closed, d.counts[:0]
+	for _, bucket := range d.touched {
+		d.counts = append(d.counts, d.find(bucket).count)
 	}
 }
 
@@ -157,7 +189,7 @@ func (d *desk[V]) withRoom(bucket uint32) *list[V] {
 	}
 	if len(d.spareKeys) == 0 {
 		length := fitting[V](slabItems, slabBytes)
-		d.spareKeys, d.spareItems = d.queue.keys.take(length), d.queue.items.take(length)
+		d.spareKeys, d.spareItems = d.queue.keys.Take(length), d.queue.items.Take(length)
 	}
 	// Blocks double, so that many workers with many buckets leave little unused.
 	n := min(max(to.count, firstBlockItems), fitting[V](blockItems, blockBytes), len(d.spareKeys))
@@ -196,7 +228,7 @@ func (d *desk[V]) endRun(to *list[V]) {
 		return
 	}
 	if len(d.spareRuns) == 0 {
-		d.spareRuns = d.queue.runs.take(slabRuns)
+		d.spareRuns = d.queue.runs.Take(slabRuns)
 	}
 	r := &d.spareRuns[0]
 	*r, d.spareRuns = run[V]{nil, d.order, to.keys[:n], to.items[:n]}, d.spareRuns[1:]

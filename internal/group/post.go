@@ -8,6 +8,7 @@ import (
 
 	"github.com/shoal-ecs/shoal/entity"
 	"github.com/shoal-ecs/shoal/internal/inline"
+	"github.com/shoal-ecs/shoal/internal/step"
 	"github.com/shoal-ecs/shoal/scheduler"
 	"github.com/shoal-ecs/shoal/shard"
 )
@@ -46,6 +47,9 @@ func (p *Post[T]) Send(w *scheduler.Worker, to entity.ID, v T) {
 
 // SendAll adds a letter to all.
 func (p *Post[T]) SendAll(w *scheduler.Worker, v T) { p.toAll.Put(w, 0, Letter[T]{Value: v}) }
+
+// Flush returns a step for the end of the sending, which does much of the work of End in parallel.
+func (p *Post[T]) Flush() step.Step { return p.toOne.Flush() }
 
 // End ends the sending. It drops the letters to shards that are far past the
 // world's last, unless one could be to a pending spawn. Every box up to the last takes

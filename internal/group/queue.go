@@ -4,7 +4,9 @@ import (
 	"iter"
 	"slices"
 
+	"github.com/shoal-ecs/shoal/internal/buffer"
 	"github.com/shoal-ecs/shoal/internal/inline"
+	"github.com/shoal-ecs/shoal/internal/step"
 	"github.com/shoal-ecs/shoal/scheduler"
 )
 
@@ -16,25 +18,26 @@ import (
 // the buckets. The caller keeps these stages apart.
 type queue[V any] struct {
 	desks  []*desk[V] // by worker
+	used   []*desk[V] // those with items, from seal on
 	shift  uint       // takes a key to its bucket
 	single bool       // all keys are in bucket 0
 
-	keys  pool[uint32]
-	items pool[V]
-	runs  pool[run[V]]
+	keys  buffer.Pool[uint32]
+	items buffer.Pool[V]
+	runs  buffer.Pool[run[V]]
 }
 
 // begin empties the queue, and readies it for keys up to last.
 func (q *queue[V]) begin(workers int, last uint32, shift uint) {
 	for _, d := range q.desks {
-		d.reset()
+		d.abandon()
 	}
 	for len(q.desks) < workers {
 		q.desks = append(q.desks, &desk[V]{queue: q})
 	}
-	q.keys.reclaim()
-	q.items.reclaim()
-	q.runs.reclaim()
+	q.keys.Reclaim()
+	q.items.Reclaim()
+	q.runs.Reclaim()
 	q.shift, q.single = shift, last>>shift == 0
 }
 
@@ -62,17 +65,25 @@ func (q *queue[V]) PutAll(worker int, order uint64, keys []uint32, items []V) {
 	}
 }
 
+// Flush returns a step for the end of the putting, which does most of the sealing in parallel.
+func (q *queue[V]) Flush() step.Step {
+	return step.Flush(func() int { return len(q.desks) }, func(i int) { q.desks[i].close() })
+}
+
 // seal ends the putting.
 func (q *queue[V]) seal() {
+	q.used = slices.Grow(q.used[:0], len(q.desks))
 	for _, d := range q.desks {
-		d.finish()
+		if d.close(); d.state == closed {
+			q.used = append(q.used, d)
+		}
 	}
 }
 
 // buckets returns, in the memory of into, the buckets that have items, in rising order.
 func (q *queue[V]) buckets(into []uint32) []uint32 {
 	into = into[:0]
-	for _, d := range q.desks {
+	for _, d := range q.used {
 		// Merging desk by desk keeps the slice short on many workers.
 		if into = append(into, d.touched...); len(d.touched) > 0 {
 			slices.Sort(into)
@@ -84,7 +95,7 @@ func (q *queue[V]) buckets(into []uint32) []uint32 {
 
 // count returns the number of a bucket's items.
 func (q *queue[V]) count(bucket uint32) (n int) {
-	for _, d := range q.desks {
+	for _, d := range q.used {
 		if found := d.find(bucket); found != nil {
 			n += found.count
 		}
@@ -97,29 +108,51 @@ func (q *queue[V]) read(worker int, bucket uint32) iter.Seq2[[]uint32, []V] {
 	return func(yield func([]uint32, []V) bool) { q.merge(worker, bucket, yield) }
 }
 
+// A cursor is a desk's next run. It has the order too, to spare comparisons a cache miss.
+type cursor[V any] struct {
+	order uint64
+	run   *run[V]
+}
+
 func (q *queue[V]) merge(worker int, bucket uint32, yield func([]uint32, []V) bool) {
 	own := q.desks[worker]
 	own.cursors = slices.Grow(own.cursors[:0], len(q.desks))
-	cursors := own.cursors
-	for _, d := range q.desks {
+	heap := own.cursors
+	for _, d := range q.used {
 		if found := d.find(bucket); found != nil && found.head != nil {
-			cursors = append(cursors, found.head)
+			heap = append(heap, cursor[V]{run: found.head})
 		}
 	}
-	for len(cursors) > 0 {
-		first := 0
-		for i, r := range cursors {
-			if r.order < cursors[first].order {
-				first = i
-			}
+	for i := range heap { // in a loop of their own, the cache misses overlap
+		heap[i].order = heap[i].run.order
+	}
+	for i := len(heap)/2 - 1; i >= 0; i-- {
+		sink(heap, i)
+	}
+	for len(heap) > 0 {
+		r := heap[0].run
+		if r.next != nil {
+			heap[0] = cursor[V]{r.next.order, r.next}
+		} else {
+			heap[0], heap = heap[len(heap)-1], heap[:len(heap)-1]
 		}
-		r := cursors[first]
-		if cursors[first] = r.next; r.next == nil {
-			cursors = slices.Delete(cursors, first, first+1)
-		}
+		sink(heap, 0)
 		if !yield(r.keys, r.items) {
 			return
 		}
+	}
+}
+
+// sink moves a cursor down a binary heap, which has the lowest order on top.
+func sink[V any](heap []cursor[V], at int) {
+	for child := 2*at + 1; child < len(heap); at, child = child, 2*child+1 {
+		if child+1 < len(heap) && heap[child+1].order < heap[child].order {
+			child++
+		}
+		if heap[at].order <= heap[child].order {
+			return
+		}
+		heap[at], heap[child] = heap[child], heap[at]
 	}
 }
 

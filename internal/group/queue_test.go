@@ -18,7 +18,8 @@ func TestAFarKeyCostsNoTable(t *testing.T) {
 	)
 	runtime.ReadMemStats(&before)
 	p.Begin(1)
-	p.Send(new(scheduler.Worker), entity.FromBits(math.MaxUint64), 1)
+	p.Send(new(scheduler.Worker), entity.New(math.MaxUint32, 1), 1) // a spawn could have this handle, so End keeps it
+	p.End(1)
 	_, tasks, letters := p.seal()
 	runtime.ReadMemStats(&after)
 	assert.Equal(t, []int{1, 1}, []int{tasks, letters})

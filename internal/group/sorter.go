@@ -45,11 +45,15 @@ func (s *Sorter[V]) Seal() (buckets, items int) {
 	s.seal()
 	buckets = (s.span-1)>>s.shift + 1
 	s.offsets = buffer.Resize(s.offsets, buckets+1)
-	for b := range buckets {
-		s.offsets[b] = items
-		items += s.count(uint32(b))
+	clear(s.offsets)
+	for _, d := range s.used {
+		for i, bucket := range d.touched {
+			s.offsets[bucket] += d.counts[i]
+		}
 	}
-	s.offsets[buckets] = items
+	for b, count := range s.offsets {
+		s.offsets[b], items = items, items+count
+	}
 	return buckets, items
 }
 

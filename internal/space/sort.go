@@ -111,7 +111,7 @@ func (s *Sorter[P]) Steps(m Metric, x *Index[P]) []step.Step {
 			}
 			return nil
 		},
-	}, {
+	}, s.sorter.Flush(), {
 		Start: func() (tasks, size int) { return s.sorter.SealFor(&s.sorted, nil) },
 		Run: func(worker, bucket int) error {
 			first, end := s.sorter.Fill(worker, bucket, &s.sorted, nil)
