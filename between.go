@@ -22,6 +22,8 @@ var errInTick = fmt.Errorf("%w; make the call between ticks: after Run returns, 
 // Ticks and other such functions wait for f, which may use the world as set-up
 // code does, but cannot run a schedule on it. Between is safe from any goroutine,
 // but for this world's own systems, conditions and Between functions it returns [ErrRunning].
+// It cannot tell, and waits until ctx ends, if one of those waits for the caller, such as
+// for a goroutine that it started or for the Run of another world.
 func (w *World) Between(ctx context.Context, f func() error) error {
 	w.turns.waiting.Inc()
 	err := w.turns.take(ctx)

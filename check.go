@@ -39,8 +39,8 @@ func (sys *System) addChecks() {
 	var watches []watch
 	var complaint error
 	sys.onTurn = append(sys.onTurn, func(runs bool) {
-		if watches, complaint = nil, nil; runs {
-			watches, complaint = sys.watches(), sys.checkFills()
+		if watches, complaint = nil, sys.checkFills(runs); runs {
+			watches = sys.watches()
 		}
 		for i := range watches {
 			watches[i].before = watches[i].fingerprint()
@@ -60,25 +60,37 @@ func (sys *System) addChecks() {
 	})
 	sys.schedule.onEnd = append(sys.schedule.onEnd, func(bool) {
 		for _, u := range sys.uses {
-			u.part.unread = nil
+			u.part.fills = fills{}
 		}
 	})
 }
 
+// fills is what Check knows of a part's filling in this tick. It belongs to the system whose turn it is.
+type fills struct {
+	any    bool
+	unread *System // the last to fill it, unless it has been read since
+	read   int     // how much of its contents had been read before that
+}
+
 // checkFills returns an error if the system is about to replace what nobody has read.
-func (sys *System) checkFills() (err error) {
+func (sys *System) checkFills(runs bool) (err error) {
 	for _, u := range sys.uses {
-		p := u.part
-		if u.reads {
-			p.unread = nil
+		f := &u.part.fills
+		if u.reads { // if not in the body, then perhaps in a condition
+			f.unread = nil
 		}
-		if u.replaces && p.unread != nil && u.filled() {
+		switch {
+		case u.size == nil || !runs:
+			continue
+		case u.replaces && f.unread != nil && u.size() > f.read:
 			err = fmt.Errorf("check: it replaces what system %q put into the %v in this tick, which no system has read; "+
-				"use a second one, or Add in place of Write where it has that", p.unread.name, p)
+				"use a second one, or Add in place of Write where it has that", f.unread.name, u.part)
+		case u.replaces || !f.any:
+			f.read = 0
+		case f.unread == nil:
+			f.read = u.size()
 		}
-		if u.filled != nil {
-			p.unread = sys
-		}
+		f.any, f.unread = true, sys
 	}
 	return err
 }
@@ -168,7 +180,7 @@ func (sys *System) inTurn(job scheduler.Job) scheduler.Job {
 			return start()
 		}
 		for _, p := range sys.world.allParts() {
-			p.unread = nil // it may read any
+			p.fills.unread = nil // it may read any
 		}
 		return start()
 	}

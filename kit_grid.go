@@ -2,6 +2,7 @@ package shoal
 
 import (
 	"cmp"
+	"errors"
 	"slices"
 
 	"github.com/shoal-ecs/shoal/internal/group"
@@ -146,14 +147,16 @@ func (g Grid[T]) Update(sys *System, body func(t *Task, first int, cells []T) er
 // A task gets the rows that start in its chunk, whose size still counts cells.
 func (g Grid[T]) UpdateRows(sys *System, body func(t *Task, y int, row []T) error) {
 	run, width := g.updater(sys), g.Width
-	sys.Range(g.Len, func(t *Task, from, to int) error {
+	sys.Range(g.Len, func(t *Task, from, to int) (stop error) {
 		for y := int((uint(from) + uint(width) - 1) / uint(width)); y*width < to; y++ {
 			// A row is copied only now, when the body has just read it as a neighbour.
-			if err := body(t, y, run(y*width, (y+1)*width)); err != nil {
+			if err := body(t, y, run(y*width, (y+1)*width)); errors.Is(err, ErrStop) {
+				stop = err // which is no failure, so the other rows are still due
+			} else if err != nil {
 				return err
 			}
 		}
-		return nil
+		return stop
 	})
 }
 

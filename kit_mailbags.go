@@ -11,10 +11,13 @@ import (
 // mail is what one system sent in one turn, as [Messages] or [Totals] keep it.
 type mail[M any] interface {
 	*M
-	// Shards returns the number of shards that it may have letters to.
+	// Shards returns the number of its boxes for shards.
 	Shards() int
-	// Undeliverable counts its letters to the entities of one shard that are not alive.
-	Undeliverable(number int, slots []*shard.Shard) int
+	// Undeliverable counts the letters in one of those to entities that are not alive.
+	Undeliverable(box int, slots []*shard.Shard) int
+	// Follow readies it, with any contents, to replace the last. A digest tells nil from
+	// empty, so which of the two it is must not depend on whether its memory was used before.
+	Follow(last *M)
 	Valid() bool
 	Trim()
 }
@@ -58,7 +61,7 @@ type outbox[T, M any] struct {
 
 // sendTo declares that a system sends to a part's bags. When it ends, even if it
 // did not run, it gets a new bag: seal returns the tasks in which fill fills that.
-func sendTo[T, M any](u *use, s *mailState[M],
+func sendTo[T, M any, P mail[M]](u *use, s *mailState[M],
 	seal func(*group.Post[T], *M) (tasks, letters int), fill func(_ *group.Post[T], worker, task int, _ *M),
 ) MessagesWriter[T] {
 	return MessagesWriter[T]{u, &bufferOf(u.write(), func(out *outbox[T, M]) {
@@ -70,6 +73,7 @@ func sendTo[T, M any](u *use, s *mailState[M],
 		u.after(out.post.Flush())
 		u.afterAnyTurn(step.New(func() (tasks, letters int) {
 			bag = out.renew(s, u.systemName(), u.world().Tick())
+			P(&bag.Mail).Follow(&out.last.Mail)
 			dropped = out.post.End(len(u.world().slots()))
 			tasks, letters = seal(&out.post, &bag.Mail)
 			*bag.receipt = receipt{letters: letters}

@@ -93,7 +93,7 @@ func (n Neighbours[P]) Add(sys *System) NeighboursWriter[P] { return n.fill(sys,
 
 func (n Neighbours[P]) fill(sys *System, replace bool) NeighboursWriter[P] {
 	s := n.state
-	u := n.part.usedBy(sys).fills(replace, func() bool { return len(s.Index.Items) > 0 })
+	u := n.part.usedBy(sys).fills(replace, func() int { return len(s.Index.Items) })
 	return NeighboursWriter[P]{u, s.Box, bufferOf(u, func(sorter *space.Sorter[P]) {
 		u.onStart(func() { sorter.Begin(u.workers(), u.tasks()) })
 		if !replace {

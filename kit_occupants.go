@@ -88,7 +88,7 @@ func (o Occupants) fill(sys *System, replace bool) OccupantsWriter {
 		earlier group.Index[Entity] // what is added to; it trades places with the state's
 	}
 	s := o.state
-	u := o.part.usedBy(sys).fills(replace, func() bool { return len(s.Index.Items) > 0 })
+	u := o.part.usedBy(sys).fills(replace, func() int { return len(s.Index.Items) })
 	return OccupantsWriter{u, s, &bufferOf(u, func(b *buffers) {
 		var earlier *group.Index[Entity]
 		u.onStart(func() { b.sorter.Begin(u.workers(), o.Len(), u.rows()+o.Len()/8) })

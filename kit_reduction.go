@@ -66,15 +66,7 @@ func (f *fold[T]) Validate(s *reductionState[T], _ func(Entity) bool) error {
 	return f.suits(&s.Value)
 }
 
-func (f *fold[T]) Trim(s *reductionState[T]) { s.Value = f.own(s.Value) }
-
-// own returns v with memory of its own.
-func (f *fold[T]) own(v T) T {
-	if f.clone == nil {
-		return v
-	}
-	return f.clone(v)
-}
+func (*fold[T]) Trim(*reductionState[T]) {}
 
 func newReduction[T any](w *World, name string, f *fold[T]) Reduction[T] {
 	p, state := register(w, partID{kind: "reduction", name: name}, savedOnly, f)
@@ -106,7 +98,7 @@ func NewCollection[T any](w *World, name string) Reduction[[]T] {
 			*into = slices.Grow(*into, len(from.value))[:from.offset+len(from.value)]
 		},
 		place: func(into *[]T, from *partial[[]T]) { copy((*into)[from.offset:], from.value) },
-		clone: slices.Clone[[]T],
+		clone: func(v []T) []T { return append([]T(nil), v...) },
 	})
 }
 
@@ -114,7 +106,10 @@ func NewCollection[T any](w *World, name string) Reduction[[]T] {
 // bins are copies, which the caller may keep.
 func (r Reduction[T]) Value() T {
 	r.part.mustBeOutsideTick()
-	return r.fold.own(r.state.Value)
+	if r.fold.clone == nil {
+		return r.state.Value
+	}
+	return r.fold.clone(r.state.Value)
 }
 
 // Read declares that the system reads the result, and returns it for the

@@ -39,7 +39,7 @@ func (d surveyDefinition[R]) Validate(s *surveyState[R], _ func(Entity) bool) er
 	if s.Of != d.of {
 		return fmt.Errorf("was of the neighbours %q and is now of %q; define it as it was", s.Of, d.of)
 	}
-	return wellFormed(s.Pairs.Valid())
+	return wellFormed(s.Pairs.Valid() && s.Results.Valid())
 }
 
 func (surveyDefinition[R]) Trim(s *surveyState[R]) {
@@ -81,12 +81,16 @@ func (s Survey[R, P]) EachPoint(sys *System, visit func(t *Task, p *SurveyPoint[
 		own, points := &scratches[u.worker(t).Index()], index.Points()
 		// The results go in the order of putting, in which they are likely to be
 		// collected. The cache misses of that cost least here, amid other work.
-		ranks := index.Ranks()[:to]
+		// That order is not saved, so it serves only in the tick of the putting.
+		ranks, fresh := index.Ranks()[:to], s.of.state.filled
 		for i := from; i < to; i++ {
-			if (i-from)%64 == 0 {
-				results.Expect(ranks[i:min(i+64, to)])
+			place := i
+			if fresh {
+				if place = int(ranks[i]); (i-from)%64 == 0 {
+					results.Expect(ranks[i:min(i+64, to)])
+				}
 			}
-			p, result := &points[i], &results.Items[ranks[i]]
+			p, result := &points[i], &results.Items[place]
 			own.point.reset(p)
 			visit(t, &own.point, space.Around[Neighbour[P]](&own.searcher, index, from, i, to))
 			result.Value, result.Entity = own.point.Result, p.Entity
@@ -194,7 +198,7 @@ func (v *pairVisitor[T]) visitPairs(t *Task, a *T, n int) {
 // write gives the system a body that ranges over the points, and replaces the results.
 func (s Survey[R, P]) write(sys *System, body func(t *Task, from, to int) error) {
 	s.of.part.usedBy(sys).read().onStart(s.of.ensure())
-	mustNotDoBoth(s.part.usedBy(sys).fills(true, func() bool { return len(s.state.Results.Items) > 0 }))
+	mustNotDoBoth(s.part.usedBy(sys).fills(true, func() int { return len(s.state.Results.Items) }))
 	sys.Range(func() int { return len(s.of.state.Index.Items) }, body)
 }
 
@@ -208,7 +212,7 @@ func mustNotDoBoth(u *use) {
 func (s Survey[R, P]) Read(sys *System) SurveyReader[R] {
 	u := s.part.usedBy(sys).read()
 	mustNotDoBoth(u)
-	u.onStart(s.state.Results.Ensure)
+	u.inspect(step.Serial(s.state.Results.Ensure)) // before the conditions, which may read too
 	return SurveyReader[R]{u.reader(), &s.state.Results}
 }
 

@@ -27,21 +27,25 @@ import (
 // be in that position, and what was drawn there before it is the same on every run.
 //
 // A handle far beyond the used ranks would add all the shards up to it. So the
-// overflow starts with a few ranks before all lanes, and narrow lanes come first.
+// overflow starts in gaps among the lanes, and narrow lanes come first.
 
 // reservation is how a phase shares out the ranks. The driver lays it out, tasks
 // read it, and the overflow belongs to the first unfinished task.
 type reservation struct {
 	free  shard.FreeSet
 	epoch uint64    // of the world when free was frozen
-	front int64     // ranks of the overflow that come before the lanes
-	total int64     // those, and all in lanes or spare
+	gaps  []gap     // the overflow's ranks
 	room  int64     // spawns that the entity limit allows
 	order []*System // those with lanes, by their width
 
 	overflow   shard.Cursor
+	inGap      int64 // ranks left for it
+	nextGap    int
 	overflowed int64
 }
+
+// A gap is some ranks between those of the systems.
+type gap struct{ first, size int64 }
 
 // An allotment is one system's ranks. Each task writes its own entry of spawned.
 type allotment struct {
@@ -151,7 +155,7 @@ func (l *reservation) layOut(p *phase) error {
 		l.epoch = w.epoch
 		l.free.Freeze(w.store.Slots())
 	}
-	l.order, l.overflowed, l.room = l.order[:0], 0, mostRanks
+	l.order, l.overflowed, l.inGap, l.nextGap, l.room = l.order[:0], 0, 0, 0, mostRanks
 	if w.census.limit > 0 {
 		l.room = w.census.limit - w.census.population.Load()
 	}
@@ -168,23 +172,28 @@ func (l *reservation) layOut(p *phase) error {
 		}
 	}
 	slices.SortStableFunc(l.order, func(a, b *System) int { return cmp.Compare(a.ranks.size, b.ranks.size) })
-	l.front = min(inLanes/16, extraSpare)
-	l.total = l.front
+	var rank int64
+	take := func(n int64) int64 {
+		rank += n
+		return rank - n
+	}
+	front := min(inLanes/16, extraSpare)
+	l.gaps = append(l.gaps[:0], gap{take(front), front})
 	// Spare ranks are seldom used, so they come last, unless that would put those
 	// of a narrow system far out.
-	spared := 0
-	for i, sys := range l.order {
-		sys.ranks.first = l.total
-		if l.total += sys.ranks.size; i+1 < len(l.order) && l.order[i+1].ranks.size < max(8*l.total, shard.Size) {
+	for first, i := 0, 0; i < len(l.order); i++ {
+		own := &l.order[i].ranks
+		if own.first = take(own.size); i+1 < len(l.order) && l.order[i+1].ranks.size < max(8*rank, shard.Size) {
 			continue
 		}
-		for _, sys := range l.order[spared : i+1] {
-			sys.ranks.spare = l.total
-			l.total += sys.ranks.size + extraSpare/int64(len(l.order))
-			sys.ranks.spareEnd = l.total
+		l.gaps = append(l.gaps, gap{take(own.size / 4), own.size / 4})
+		for ; first <= i; first++ {
+			own = &l.order[first].ranks
+			own.spare = take(own.size + extraSpare/int64(len(l.order)))
+			own.spareEnd = rank
 		}
-		spared = i + 1
 	}
+	l.gaps = append(l.gaps, gap{rank, mostRanks + 1})
 	return nil
 }
 
@@ -220,12 +229,10 @@ func (t *Task) reserveSlowly() Entity {
 		}
 		t.source++
 	}
-	switch l.overflowed {
-	case l.front:
-		l.overflow = l.free.At(l.total)
-	case 0:
-		l.overflow = l.free.At(0)
+	for ; l.inGap == 0; l.nextGap++ {
+		l.overflow, l.inGap = l.free.At(l.gaps[l.nextGap].first), l.gaps[l.nextGap].size
 	}
+	l.inGap--
 	// This stops a runaway early. The exact count is taken at the barrier.
 	t.spawned++
 	if l.overflowed++; l.overflowed <= l.room {
@@ -303,16 +310,30 @@ func (l *reservation) resizeLanes(p *phase) (spawned int64) {
 }
 
 // countSpawns returns how many entities the system's tasks have spawned, and how many
-// ranks would have been enough for none to run out. It clears their counts.
+// ranks would have been enough for most of those. It clears their counts.
 func (sys *System) countSpawns() (spawned, enough int64) {
+	defer sys.ranks.reset()
+	for _, n := range sys.ranks.spawned {
+		spawned += n
+	}
+	// Unused ranks leave gaps in the shards, so a few busy tasks among many quiet
+	// ones must run out rather than widen every lane. These are the widths to try.
+	eighths := [...]int64{9, 10, 12, 16, 24}
+	var beyond [len(eighths)]int64 // spawns in the tasks that each would not hold
 	for task, n := range sys.ranks.spawned {
-		if n > 0 {
-			_, own, total := sys.weights(task)
-			spawned, enough = spawned+n, max(enough, scale(n+1, total, own))
+		if n == 0 {
+			continue
+		}
+		_, own, total := sys.weights(task)
+		need := scale(n+1, total, own)
+		enough = max(enough, need)
+		for i := 0; i < len(eighths) && 8*need > eighths[i]*spawned; i++ {
+			beyond[i] += n
 		}
 	}
-	sys.ranks.reset()
-	// Unused ranks leave gaps in the shards, so a few busy tasks among many
-	// idle ones must run out rather than widen every lane.
-	return spawned, min(enough, 3*spawned)
+	i := 0
+	for i+1 < len(eighths) && (4*beyond[i] > spawned || spawned < extraSpare) {
+		i++
+	}
+	return spawned, min(enough, eighths[i]*spawned/8)
 }

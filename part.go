@@ -66,8 +66,8 @@ type part struct {
 	key   int           // in access sets
 	state reflect.Value // a pointer
 
-	lost   int64   // see use.lose; written between ticks
-	unread *System // under Check, the last that filled it in this tick, unless it was read since
+	lost  int64 // see use.lose; written between ticks
+	fills fills
 }
 
 // register returns the part with this ID and its state, which it makes if there is none.

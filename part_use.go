@@ -24,8 +24,8 @@ type use struct {
 	lease
 	part          *part
 	reads, writes bool
-	others        []int       // the keys that its steps read
-	filled        func() bool // see fills
+	others        []int      // the keys that its steps read
+	size          func() int // see fills
 	replaces      bool
 	buffers       []any
 }
@@ -68,11 +68,11 @@ func (u *use) write() *use {
 
 // fills is write for a part that holds only what was last put into it. Check
 // reports a system that replaces contents from the same tick which none has read.
-func (u *use) fills(replaces bool, hasContents func() bool) *use {
-	if u.filled != nil && u.replaces != replaces {
+func (u *use) fills(replaces bool, size func() int) *use {
+	if u.size != nil && u.replaces != replaces {
 		u.refuse("both replaces the %v and adds to it; ask for Write or for Add", u.part)
 	}
-	u.replaces, u.filled = replaces, hasContents
+	u.replaces, u.size = replaces, size
 	return u.write()
 }
 

@@ -27,7 +27,8 @@ type Stats struct {
 	// own: a clone or a loaded world starts from zero.
 	Applied, Skipped int64
 	// Lost counts the messages that were not delivered. It too is this world's own.
-	Lost Losses
+	// A Stats that is stored in a world leaves it out.
+	Lost Losses `json:",omitempty" shoal:"-"`
 }
 
 // counts are what a world counts beside its shards. They are guarded by World.mu.
@@ -35,15 +36,13 @@ type counts struct{ applied, skipped int64 }
 
 // Losses counts, for each part of the kit, the messages that it could not deliver:
 // those to an entity that was not alive, and those that a reading system missed.
-// It is an immutable, comparable value, whose zero value has none.
-type Losses struct {
-	lines string // a count and a part on each, since a slice would keep Stats from being compared
-}
+// It is text, so that Stats stays comparable: a count and a part on each line.
+type Losses string
 
 // ByPart yields each part that has lost any, as in `messages "gifts"`, with its count. They are in order of name.
 func (l Losses) ByPart() iter.Seq2[string, int64] {
 	return func(yield func(string, int64) bool) {
-		for line := range strings.Lines(l.lines) {
+		for line := range strings.Lines(string(l)) {
 			count, name, _ := strings.Cut(strings.TrimSuffix(line, "\n"), " ")
 			if n, _ := strconv.ParseInt(count, 10, 64); !yield(name, n) {
 				return
@@ -56,7 +55,7 @@ func lossesOf(parts []*part) (l Losses) {
 	lossy := slices.DeleteFunc(slices.Clone(parts), func(p *part) bool { return p.lost == 0 })
 	slices.SortFunc(lossy, func(a, b *part) int { return cmp.Compare(a.String(), b.String()) })
 	for _, p := range lossy {
-		l.lines += fmt.Sprintf("%d %v\n", p.lost, p)
+		l += Losses(fmt.Sprintf("%d %v\n", p.lost, p))
 	}
 	return l
 }

@@ -44,8 +44,10 @@ type Buffer[C any] struct {
 	lists   []list[C]
 	far     map[int]*list[C] // those too far beyond lists to be worth reaching
 	touched []int            // the lists that are not empty
+	stale   []list[C]        // lists since a Reset, until this worker comes to empty them
 	slabs   *slab[C]         // in use, newest first
-	spare   int              // unused blocks of the newest slab
+	oldest  *slab[C]
+	spare   int // unused blocks of the newest slab
 	cursors []cursor[C]
 	_       [cacheLine]byte
 }
@@ -107,6 +109,14 @@ func (b *Buffer[C]) find(number int) *list[C] {
 // lists grows to it only if that is a small step, or the list's commands pay for it.
 func (b *Buffer[C]) reach(number int) *list[C] {
 	const smallStep = 1024
+	if b.stale != nil {
+		for _, n := range b.touched {
+			if n < len(b.stale) {
+				b.stale[n] = list[C]{}
+			}
+		}
+		b.lists, b.stale, b.touched = b.stale, nil, b.touched[:0]
+	}
 	switch l := b.find(number); {
 	case number < len(b.lists):
 		return l
@@ -148,6 +158,9 @@ func (b *Buffer[C]) startRun(l *list[C], number int, order uint64) {
 func (b *Buffer[C]) newBlock() *block[C] {
 	if b.spare == 0 {
 		s := b.queue.takeSlab()
+		if b.slabs == nil {
+			b.oldest = s
+		}
 		s.next, b.slabs, b.spare = b.slabs, s, slabBlocks
 	}
 	b.spare--

@@ -14,6 +14,7 @@ import (
 type Queue[C any] struct {
 	buffers []*Buffer[C]
 	lists   []int
+	listed  []bool // scratch space for Lists
 
 	mu    sync.Mutex // guards the pool
 	pool  *slab[C]
@@ -34,15 +35,22 @@ func (q *Queue[C]) Buffer(worker int) *Buffer[C] {
 func (q *Queue[C]) Lists() (numbers []int, commands int) {
 	q.lists = q.lists[:0]
 	for _, b := range q.buffers {
+		if b.stale != nil {
+			continue
+		}
+		q.listed = append(q.listed, make([]bool, max(len(b.lists)-len(q.listed), 0))...)
 		for _, number := range b.touched {
-			q.lists = append(q.lists, number)
-			commands += b.count(number)
+			// Many workers touch the same lists, so most need not be sorted.
+			if commands += b.count(number); number >= len(b.lists) {
+				q.lists = append(q.lists, number)
+			} else if !q.listed[number] {
+				q.lists, q.listed[number] = append(q.lists, number), true
+			}
 		}
 	}
-	if len(q.lists) > 1 {
-		slices.Sort(q.lists)
-		q.lists = slices.Compact(q.lists)
-	}
+	clear(q.listed)
+	slices.Sort(q.lists)
+	q.lists = slices.Compact(q.lists)
 	return q.lists, commands
 }
 
@@ -66,14 +74,18 @@ func (b *Buffer[C]) count(number int) int {
 // Reset empties every list, and keeps the memory for the next use.
 func (q *Queue[C]) Reset() {
 	for _, b := range q.buffers {
-		for _, number := range b.touched {
-			*b.find(number) = list[C]{}
+		if b.slabs == nil {
+			continue
 		}
-		b.touched, b.spare = b.touched[:0], 0
-		for b.slabs != nil {
-			s := b.slabs
-			b.slabs, s.next, q.pool = s.next, q.pool, s
+		// Each worker empties its own lists when it next pushes, so that this takes no time.
+		if b.lists, b.stale = nil, b.lists; b.stale == nil {
+			b.touched = b.touched[:0]
 		}
+		for _, l := range b.far {
+			*l = list[C]{}
+		}
+		b.oldest.next, q.pool = q.pool, b.slabs
+		b.slabs, b.oldest, b.spare = nil, nil, 0
 	}
 }
 
@@ -82,7 +94,7 @@ func (q *Queue[C]) Trim() {
 	for _, b := range q.buffers {
 		*b = Buffer[C]{queue: q}
 	}
-	q.lists, q.pool, q.slabs = nil, nil, 0
+	q.lists, q.listed, q.pool, q.slabs = nil, nil, nil, 0
 }
 
 func (q *Queue[C]) takeSlab() *slab[C] {

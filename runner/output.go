@@ -61,7 +61,7 @@ func (r result) summary() string {
 	text := fmt.Sprintf("%s, seed %d: %s in %.3f s on %s\n%s",
 		r.Model, r.Seed, length, r.Seconds, plural(r.Workers, "worker"), table("  ", rows))
 	for _, part := range slices.Sorted(maps.Keys(r.Lost)) {
-		text += fmt.Sprintf("The %s lost %d: the addressee was not alive, or a reading system did not run.\n", part, r.Lost[part])
+		text += fmt.Sprintf("The %s lost %d: the addressee was not alive, or a reading system was skipped, or there was none.\n", part, r.Lost[part])
 	}
 	if r.Stats != nil {
 		text += r.Stats.summary(r.Ticks - r.Resumed)

@@ -86,6 +86,9 @@ func (d *Letter[T]) Serves(e entity.ID) bool {
 
 func (t *Table[T]) search(e entity.ID) *T {
 	low, high := 0, len(t.Rest)
+	if e.Bits() == 0 {
+		return nil // letters to nobody are kept only to be counted
+	}
 	for low < high { // slices.BinarySearchFunc would copy each letter that it visits
 		switch middle := low + (high-low)/2; cmp.Compare(t.Rest[middle].To.Bits(), e.Bits()) {
 		case 0:
@@ -162,8 +165,7 @@ func (t *Table[T]) add(letters []Letter[T], combine func(a, b T) T, toAll bool) 
 	for i := range letters {
 		letter := &letters[i]
 		switch slot := &slots[letter.To.Index()&uint32(len(slots)-1)]; {
-		case letter.To.Bits() == 0 && !toAll: // its slot would pass for a free one
-		case slot.Serves(letter.To):
+		case slot.Serves(letter.To) && (letter.To.Bits() != 0 || toAll): // the zero handle's slot would pass for a free one
 			slot.To = letter.To
 			slot.Value = combine(slot.Value, letter.Value)
 		default:
@@ -172,13 +174,20 @@ func (t *Table[T]) add(letters []Letter[T], combine func(a, b T) T, toAll bool) 
 	}
 }
 
-// Shards returns the number of shards that it may have letters to.
-func (f *Folded[T]) Shards() int { return max(len(f.Boxes)-1, 0) }
+// Follow does nothing: Seal leaves no slice nil.
+func (*Folded[T]) Follow(*Folded[T]) {}
 
-// Undeliverable counts the addressees in one shard that are not alive.
-func (f *Folded[T]) Undeliverable(number int, slots []*shard.Shard) int {
-	box := &f.Boxes[1+number]
-	return undeliverable(box.Slots, number, slots, true) + undeliverable(box.Rest, number, slots, false)
+// Shards returns the number of boxes for shards, near and far.
+func (f *Folded[T]) Shards() int { return max(len(f.Boxes)-1, 0) + len(f.Far) }
+
+// Undeliverable counts the addressees in one of those boxes that are not alive.
+func (f *Folded[T]) Undeliverable(box int, slots []*shard.Shard) int {
+	number := box
+	if far := box - max(len(f.Boxes)-1, 0); far >= 0 {
+		number = int(f.FarShards[far])
+	}
+	t := f.box(1 + number)
+	return undeliverable(t.Slots, number, slots, true) + undeliverable(t.Rest, number, slots, false)
 }
 
 // Valid reports true: no contents can make a look-up go wrong.

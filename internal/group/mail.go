@@ -63,6 +63,9 @@ func (p *Post[T]) Fill(worker, task int, m *Mail[T]) {
 	q.place(worker, bucket, shardBits-keyBits, box.Starts[1:], box.Items)
 }
 
+// Follow empties m. It has had boxes if last has.
+func (m *Mail[T]) Follow(last *Mail[T]) { m.Boxes = emptiedLike(m.Boxes, last.Boxes) }
+
 // Shards returns the number of shards that it may have letters to.
 func (m *Mail[T]) Shards() int { return max(len(m.Boxes)-1, 0) }
 

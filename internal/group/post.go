@@ -102,6 +102,14 @@ func emptied[T any](s []T) []T {
 	return s[:0]
 }
 
+// emptiedLike is emptied, unless the model is nil.
+func emptiedLike[T any](s, model []T) []T {
+	if model == nil {
+		return nil
+	}
+	return emptied(s)
+}
+
 // undeliverable counts the letters to a shard whose addressees are not alive. If
 // gaps is set, those without an addressee are no letters.
 func undeliverable[T any](letters []Letter[T], number int, slots []*shard.Shard, gaps bool) (n int) {

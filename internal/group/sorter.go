@@ -69,7 +69,7 @@ func (s *Sorter[V]) Scatter(worker, bucket int, into []V) {
 func (s *Sorter[V]) SealFor(x, earlier *Index[V]) (buckets, size int) {
 	buckets, items := s.Seal()
 	if earlier != nil {
-		items += len(earlier.Items)
+		items, x.Items = items+len(earlier.Items), emptiedLike(x.Items, earlier.Items)
 	}
 	x.Starts, x.Items = buffer.Resize(x.Starts, s.span+1), buffer.Resize(x.Items, items)
 	x.Starts[0] = 0

@@ -27,7 +27,7 @@
 	VPSLLQ   $32, Y4, Y4;  \
 	VPADDQ   Y4, x, x
 
-// MIXED is codec.Mix without its first step, the addition of GOLDEN.
+// MIXED is hash.Mix without its first step, the addition of GOLDEN.
 #define MIXED \
 	EACH(XORSHIFT, 30);          \
 	EACH2(MULTIPLY, K1, K1HIGH); \

@@ -113,12 +113,19 @@ func BeginPairs[R any](p *Pairs, tasks int, r *Results[R]) {
 
 // Valid reports whether each anchor has an entity of its own, as it may not in a file.
 func (p *Pairs) Valid() bool {
-	slots := make([]uint32, len(p.Anchors))
-	for i := range p.Anchors {
-		slots[i] = p.Anchors[i].Entity.Index()
+	return distinct(len(p.Anchors), func(i int) entity.ID { return p.Anchors[i].Entity })
+}
+
+// distinct reports whether n entities each have a slot of their own, and none is zero.
+func distinct(n int, at func(i int) entity.ID) bool {
+	slots := make([]uint32, n)
+	for i := range slots {
+		if slots[i] = at(i).Index(); at(i) == (entity.ID{}) {
+			return false
+		}
 	}
 	slices.Sort(slots)
-	return len(slices.Compact(slots)) == len(p.Anchors)
+	return len(slices.Compact(slots)) == n
 }
 
 // Trim gives back the memory that is not in use.

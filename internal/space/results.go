@@ -50,8 +50,13 @@ func (r *Results[R]) Ensure() {
 	r.kept.mu.Lock()
 	defer r.kept.mu.Unlock()
 	if r.kept.of != identity(r.Items) && runAlone(r.Steps(1)...) != nil {
-		r.kept.roll = nil // the tick that wrote them failed, and said so
+		panic("shoal: results that were not valid were loaded")
 	}
+}
+
+// Valid reports whether each result has an entity of its own, as it may not in a file.
+func (r *Results[R]) Valid() bool {
+	return distinct(len(r.Items), func(i int) entity.ID { return r.Items[i].Entity })
 }
 
 // For returns e's result, or nil if it has none.

@@ -2,6 +2,7 @@ package conformance_test
 
 import (
 	"bytes"
+	"encoding/gob"
 	"errors"
 	"maps"
 	"slices"
@@ -198,7 +199,10 @@ func TestCheckReportsAWriteThatIsReplacedUnread(t *testing.T) {
 		assert.ErrorContains(t, err, k.name)
 
 		if r = newRig(t, k, shoal.Check()); r.finish == nil {
-			twoWriters(r, false, func() { r.reader("between") })
+			twoWriters(r, false, func() {
+				r.reader("between", func(sys *shoal.System) { sys.Every(2) })
+				r.writer("adds nothing", true, func(*shoal.Task, int) int { return -1 })
+			})
 			RunTicks(t, r.s, 2)
 		}
 	})
@@ -220,6 +224,16 @@ func TestLostMessagesAreCounted(t *testing.T) {
 				r.reader("read")
 				r.reader("read too")
 			}, 3},
+			"to the zero handle and a far one": {func(r rig) {
+				r.s.Add("write", func(sys *shoal.System) {
+					put := r.write(sys, false)
+					Once(func(t *shoal.Task) {
+						put(t, shoal.Entity{}, 0)
+						put(t, shoal.EntityFromBits(1<<32|900<<14), 0)
+					})(sys)
+				})
+				r.reader("read")
+			}, 6},
 			"to those who die before they read": {func(r rig) {
 				r.writer("write", false, killing(r))
 				r.s.Barrier()
@@ -296,30 +310,64 @@ func TestVerifyNamesAPartThatDependsOnTheWorkers(t *testing.T) {
 	})
 }
 
-func TestAPartSurvivesEveryWayOfCarryingAndShrinking(t *testing.T) {
-	eachKind(t, 0, oneTick, func(t *testing.T, k kind) {
-		EachCarrier(t, func(t *testing.T, carry CarryFunc) {
-			build := func(r rig) *[]int {
-				seen := r.reader("read")
-				r.writer("write", false, ownKey)
-				r.complete()
-				return seen
-			}
-			r := newRig(t, k)
-			build(r)
-			RunTicks(t, r.s, 2)
-			require.NoError(t, r.Shrink())
-			var seen *[]int
-			var s *shoal.Schedule
-			w := carry(r.World, func(w *shoal.World) {
-				shoal.NewBundle[Mover](w)
-				s = shoal.NewSchedule(w)
-				seen = build(rig{subject: k.define(w), s: s})
+// eventful adds systems whose load comes and goes, one of them often skipped, and
+// a reader whose condition reads too. It returns what that has seen.
+func eventful(r rig) *[]int {
+	if r.peek != nil {
+		r.s.Add("peek", func(sys *shoal.System) {
+			sys.When(r.peek(sys))
+			sys.Once(func(t *shoal.Task) error {
+				t.Spawn()
+				return nil
 			})
-			RunTicks(t, s, 2)
-			RunTicks(t, r.s, 2)
-			assert.Equal(t, []int{entities, entities}, *seen)
-			assert.Equal(t, SnapshotOf(t, r.World), SnapshotOf(t, w))
+		})
+	}
+	seen := r.reader("read")
+	for half, name := range []string{"first", "second"} {
+		r.writer(name, true, func(t *shoal.Task, key int) int {
+			if idle := t.Tick() >= 3 && t.Tick() < 7; idle || key%2 != half {
+				return -1
+			}
+			return entities - 1 - key
+		}, func(sys *shoal.System) {
+			sys.When(func() bool { return r.Tick() != 2 && (half == 0 || r.Tick() != 8) })
+		})
+	}
+	r.complete()
+	return seen
+}
+
+func TestCarryingOrShrinkingAtAnyTickChangesNothing(t *testing.T) {
+	const ticks = 9
+	eachKind(t, 0, oneTick, func(t *testing.T, k kind) {
+		untouched := newRig(t, k)
+		wantSeen := eventful(untouched)
+		var want [][]byte
+		for range ticks {
+			RunTicks(t, untouched.s, 1)
+			want = append(want, SnapshotOf(t, untouched.World))
+		}
+		test := func(t *testing.T, carry CarryFunc) {
+			for _, at := range []int{2, 4, 7} {
+				r := newRig(t, k)
+				seen := eventful(r)
+				RunTicks(t, r.s, at)
+				w := carry(r.World, func(w *shoal.World) {
+					r = rig{Fixture{World: w}, k.define(w), shoal.NewSchedule(w)}
+					seen = eventful(r)
+				})
+				*seen = nil
+				for tick := at; tick < ticks; tick++ {
+					RunTicks(t, r.s, 1)
+					require.True(t, bytes.Equal(want[tick], SnapshotOf(t, w)), "from tick %d, in tick %d", at, tick)
+				}
+				assert.Equal(t, (*wantSeen)[at:], *seen)
+			}
+		}
+		EachCarrier(t, test)
+		test(t, func(w *shoal.World, _ func(*shoal.World)) *shoal.World {
+			require.NoError(t, w.Shrink())
+			return w
 		})
 	})
 }
@@ -340,4 +388,27 @@ func TestCheckAlwaysCatchesAnEntityThatEntersFromTwoTasks(t *testing.T) {
 			require.ErrorContains(t, r.s.Run(t.Context(), 1), "entered one contest twice")
 		}
 	})
+}
+
+func TestStoppingInARowStillUpdatesTheOthers(t *testing.T) {
+	f := NewFixture(t)
+	grid, s := shoal.NewGrid[int](f.World, "grid", shoal.Lattice{Width: 1, Height: 4}), f.Schedule(1)
+	s.Add("update", func(sys *shoal.System) {
+		grid.Read(sys)
+		grid.UpdateRows(sys, func(_ *shoal.Task, y int, row []int) error {
+			row[0] = 7
+			return []error{nil, shoal.ErrStop, nil, nil}[y]
+		})
+	})
+	RunTicks(t, s, shoal.Forever)
+	assert.Equal(t, []int{7, 7, 7, 7}, grid.Cells())
+}
+
+func TestStatsCanStillBeComparedAndEncoded(t *testing.T) {
+	stats, back := shoal.Stats{Lost: "3 messages \"it\"\n"}, shoal.Stats{}
+	var wire bytes.Buffer
+	require.NoError(t, gob.NewEncoder(&wire).Encode(stats))
+	require.NoError(t, gob.NewDecoder(&wire).Decode(&back))
+	assert.True(t, stats == back)
+	assert.Nil(t, shoal.NewCollection[int](shoal.NewWorld(), "empty").Value())
 }

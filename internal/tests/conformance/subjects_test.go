@@ -16,6 +16,8 @@ type subject struct {
 	write func(sys *shoal.System, add bool) func(t *shoal.Task, e shoal.Entity, key int)
 	// read's function returns 1 for an entity whose key alone was put.
 	read func(sys *shoal.System) func(t *shoal.Task, e shoal.Entity, key int) int
+	// peek, if set, returns a condition that reads the part.
+	peek func(sys *shoal.System) func() bool
 	// finish, if set, adds the systems that come between writing and reading.
 	finish func(s *shoal.Schedule)
 	// value, if set, reads outside ticks. Its function gives what it found for key 0.
@@ -143,6 +145,12 @@ var kinds = []kind{
 				got, _ := in.For(e)
 				return oneIf(got == key+1)
 			}
+		}, peek: func(sys *shoal.System) func() bool {
+			in := survey.Read(sys)
+			return func() bool {
+				_, found := in.For(shoal.EntityFromBits(1<<32 | 1))
+				return found
+			}
 		}, finish: func(s *shoal.Schedule) {
 			s.Add("survey", func(sys *shoal.System) {
 				survey.EachPoint(sys, func(_ *shoal.Task, p *shoal.SurveyPoint[int, int], _ []shoal.Neighbour[int]) {
@@ -236,8 +244,11 @@ func newRig(t *testing.T, k kind, options ...shoal.ScheduleOption) rig {
 func ownKey(_ *shoal.Task, key int) int { return key }
 
 // writer adds a system that puts a key for each entity, unless that is negative.
-func (r rig) writer(name string, add bool, keyOf func(t *shoal.Task, own int) int) {
+func (r rig) writer(name string, add bool, keyOf func(t *shoal.Task, own int) int, setUps ...func(*shoal.System)) {
 	r.s.Add(name, func(sys *shoal.System) {
+		for _, setUp := range setUps {
+			setUp(sys)
+		}
 		own, put := shoal.Read[Health](sys), r.write(sys, add)
 		EachEntity(sys, func(t *shoal.Task, row int, e shoal.Entity) {
 			if key := keyOf(t, int(own.In(t)[row])); key >= 0 {
