@@ -27,7 +27,8 @@ import (
 // be in that position, and what was drawn there before it is the same on every run.
 //
 // A handle far beyond the used ranks would add all the shards up to it. So the
-// overflow starts in gaps among the lanes, and narrow lanes come first.
+// overflow takes gaps among the lanes, and what earlier tasks have left of theirs,
+// and narrow lanes come first.
 
 // reservation is how a phase shares out the ranks. The driver lays it out, tasks
 // read it, and the overflow belongs to the first unfinished task.
@@ -38,10 +39,12 @@ type reservation struct {
 	room  int64     // spawns that the entity limit allows
 	order []*System // those with lanes, by their width
 
-	overflow   shard.Cursor
-	inGap      int64 // ranks left for it
-	nextGap    int
-	overflowed int64
+	overflow shard.Cursor
+	inGap    int64 // ranks left for it
+	usedGaps int
+	// The next lane whose unused end it may take, as a place in the phase and a task.
+	system, task int
+	overflowed   int64
 }
 
 // A gap is some ranks between those of the systems.
@@ -75,32 +78,6 @@ func (l *allotment) reset() {
 		clear(l.spawned)
 		l.any.Store(false)
 	}
-}
-
-// Spawns tells the schedule how many entities the system is about to spawn, spread
-// evenly over its entities or indices. Without it, the schedule goes by earlier
-// ticks, and the tasks of a sudden burst run one after another.
-//
-// count is called in each tick, before any system since the last barrier has
-// started. It may read all that those can. Like the chunk size, it can change handles.
-// A count that is far too high leaves unused slots, which take memory.
-func (sys *System) Spawns(count func() int) {
-	sys.mustSetUp()
-	sys.expected = count
-}
-
-// askExpected calls the function of Spawns. That is a job with the number of the
-// system's own, so that a panic in it is the system's failure.
-func (sys *System) askExpected() error {
-	if sys.ranks.asking == nil {
-		jobs := slices.Repeat([]scheduler.Job{{Name: sys.name, Start: func() (tasks, size int) { return 0, 0 }}}, sys.job+1)
-		jobs[sys.job].Start = func() (tasks, size int) {
-			sys.ranks.size = int64(sys.expected())
-			return 0, 0
-		}
-		sys.ranks.asking = scheduler.NewPlan(jobs)
-	}
-	return sys.schedule.pool.Do(sys.ranks.asking)
 }
 
 // mostRanks is the number of indices.
@@ -155,7 +132,8 @@ func (l *reservation) layOut(p *phase) error {
 		l.epoch = w.epoch
 		l.free.Freeze(w.store.Slots())
 	}
-	l.order, l.overflowed, l.inGap, l.nextGap, l.room = l.order[:0], 0, 0, 0, mostRanks
+	l.order, l.overflowed, l.inGap, l.room = l.order[:0], 0, 0, mostRanks
+	l.usedGaps, l.system, l.task = 0, 0, 0
 	if w.census.limit > 0 {
 		l.room = w.census.limit - w.census.population.Load()
 	}
@@ -229,8 +207,11 @@ func (t *Task) reserveSlowly() Entity {
 		}
 		t.source++
 	}
-	for ; l.inGap == 0; l.nextGap++ {
-		l.overflow, l.inGap = l.free.At(l.gaps[l.nextGap].first), l.gaps[l.nextGap].size
+	for l.inGap == 0 {
+		g := l.nextGap(t)
+		if l.inGap = g.size; g.size > 0 {
+			l.overflow = l.free.At(g.first)
+		}
 	}
 	l.inGap--
 	// This stops a runaway early. The exact count is taken at the barrier.
@@ -243,14 +224,39 @@ func (t *Task) reserveSlowly() Entity {
 	panic(t.world.census.limitError())
 }
 
+// nextGap returns more ranks, or none, for a task that has waited for all before it.
+func (l *reservation) nextGap(t *Task) gap {
+	switch sys := t.sys.phase.systems[l.system]; {
+	case l.usedGaps == 0 || sys == t.sys && l.task == t.number:
+		l.usedGaps++
+		return l.gaps[l.usedGaps-1]
+	case !sys.ran || sys.tasks == 0:
+		l.system++
+		return gap{sys.ranks.first, sys.ranks.size}
+	case l.task == sys.tasks:
+		l.system, l.task = l.system+1, 0
+		return gap{}
+	default:
+		from, to := sys.firstLane(l.task)
+		from = min(from+sys.ranks.spawned[l.task], to)
+		l.task++
+		return gap{from, to - from}
+	}
+}
+
+// firstLane returns the ranks that a task starts with.
+func (sys *System) firstLane(task int) (from, to int64) {
+	before, own, total := sys.weights(task)
+	return sys.ranks.first + scale(sys.ranks.size, before, total), sys.ranks.first + scale(sys.ranks.size, before+own, total)
+}
+
 // nextLane returns the ranks of the task's first lane, and then of its second.
 func (t *Task) nextLane() (from, to int64) {
 	own := &t.sys.ranks
-	before, weight, total := t.sys.weights(t.number)
-	from, to = scale(own.size, before, total), scale(own.size, before+weight, total)
+	from, to = t.sys.firstLane(t.number)
 	wanted := t.source
 	if t.source++; wanted == firstLane || own.size == 0 {
-		return own.first + from, own.first + to
+		return from, to
 	}
 	size := max(2*(to-from), fewestSecond)
 	from, ok := t.worker.Draw(size)
@@ -278,62 +284,4 @@ func (l *reservation) overLimit(p *phase, job, task int) *System {
 		}
 	}
 	return nil
-}
-
-// resizeLanes sizes the lanes of a phase's systems for later ticks, and returns how
-// many entities they spawned.
-func (l *reservation) resizeLanes(p *phase) (spawned int64) {
-	var population int64 = -1
-	for _, sys := range p.systems {
-		size := sys.state.Lane
-		if !sys.ranks.any.Load() {
-			// One that ran and spawned nothing may have stopped. One that was skipped may be periodic.
-			if sys.state.Lane -= size / 64; sys.ran {
-				sys.state.Lane = size - size/4
-			}
-			continue
-		}
-		n, enough := sys.countSpawns()
-		if spawned += n; enough > 2*size+extraSpare && population < 0 {
-			population = int64(p.schedule.world.Len())
-		}
-		switch {
-		case enough > 2*size+extraSpare: // a burst beyond the population is as a rule the filling of a world
-			sys.state.Lane = min(enough+enough/8, max(2*size, population)+extraSpare)
-		case enough > size:
-			sys.state.Lane = enough + enough/8
-		default:
-			sys.state.Lane = max(size-(size+15)/16, enough+enough/32)
-		}
-	}
-	return spawned
-}
-
-// countSpawns returns how many entities the system's tasks have spawned, and how many
-// ranks would have been enough for most of those. It clears their counts.
-func (sys *System) countSpawns() (spawned, enough int64) {
-	defer sys.ranks.reset()
-	for _, n := range sys.ranks.spawned {
-		spawned += n
-	}
-	// Unused ranks leave gaps in the shards, so a few busy tasks among many quiet
-	// ones must run out rather than widen every lane. These are the widths to try.
-	eighths := [...]int64{9, 10, 12, 16, 24}
-	var beyond [len(eighths)]int64 // spawns in the tasks that each would not hold
-	for task, n := range sys.ranks.spawned {
-		if n == 0 {
-			continue
-		}
-		_, own, total := sys.weights(task)
-		need := scale(n+1, total, own)
-		enough = max(enough, need)
-		for i := 0; i < len(eighths) && 8*need > eighths[i]*spawned; i++ {
-			beyond[i] += n
-		}
-	}
-	i := 0
-	for i+1 < len(eighths) && (4*beyond[i] > spawned || spawned < extraSpare) {
-		i++
-	}
-	return spawned, min(enough, eighths[i]*spawned/8)
 }
