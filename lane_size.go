@@ -80,8 +80,8 @@ func (sys *System) countSpawns() (spawned, enough int64) {
 	sys.ranks.reset()
 	// Unused ranks leave gaps in the shards, so a few busy tasks among many quiet
 	// ones must run out rather than widen every lane.
-	if spawned >= extraSpare {
-		enough = min(enough, scale(spawned+spawned/8, total, active))
+	if spawned >= extraSpare && 2*active > total { // second lanes cover that much
+		enough = min(enough, spawned+spawned/8)
 	}
 	return spawned, min(enough, 3*spawned)
 }
