@@ -34,9 +34,10 @@ type fold[T any] struct {
 	// perTask says that values are large and only ever added to, so a task's calls share one.
 	perTask bool
 	// The rest may be nil.
-	place func(into *T, from *partial[T]) // finishes a merge, and may run in parallel
-	clone func(T) T                       // copies what reset would use again
-	suits func(*T) error                  // checks the settings in a saved value
+	reserve func(into *T, from *contributions[T]) // makes room for all merges at once
+	place   func(into *T, from *partial[T])       // finishes a merge, and may run in parallel
+	clone   func(T) T                             // copies what reset would use again
+	suits   func(*T) error                        // checks the settings in a saved value
 }
 
 // A partial is the contribution of one call of a body, or of one task.
@@ -95,7 +96,16 @@ func NewCollection[T any](w *World, name string) Reduction[[]T] {
 		},
 		merge: func(into *[]T, from *partial[[]T]) {
 			from.offset = len(*into)
-			*into = slices.Grow(*into, len(from.value))[:from.offset+len(from.value)]
+			*into = (*into)[:from.offset+len(from.value)]
+		},
+		reserve: func(into *[]T, from *contributions[[]T]) {
+			n := 0
+			for task := range from.tasks {
+				for all, i := from.tasks[task].all, 0; i < len(all); i++ {
+					n += len(all[i].value)
+				}
+			}
+			*into = slices.Grow(*into, n)
 		},
 		place: func(into *[]T, from *partial[[]T]) { copy((*into)[from.offset:], from.value) },
 		clone: func(v []T) []T { return append([]T(nil), v...) },
@@ -157,6 +167,9 @@ func (r Reduction[T]) combine(c *contributions[T], tick uint64) int {
 	if r.state.Ticks != tick+1 {
 		*r.state, c.last, c.first = reductionState[T]{tick + 1, c.last.Value}, *r.state, true
 		r.fold.reset(&r.state.Value)
+	}
+	if r.fold.reserve != nil {
+		r.fold.reserve(&r.state.Value, c)
 	}
 	for task := range c.tasks {
 		for all, i := c.tasks[task].all, 0; i < len(all); i++ {

@@ -2,6 +2,8 @@ package buffer
 
 import "sync"
 
+const growthStep = 8
+
 // A Pool lends slabs of one length to workers. Slices that each worker kept for
 // itself would all grow, in time, to the whole load. Its zero value is ready for use.
 //
@@ -10,6 +12,7 @@ type Pool[T any] struct {
 	mu    sync.Mutex // guards the rest
 	slabs [][]T
 	lent  int
+	owed  int // slabs that it has yet to grow by
 }
 
 // Take lends a slab, with any contents.
@@ -18,9 +21,11 @@ func (p *Pool[T]) Take(length int) []T {
 	defer p.mu.Unlock()
 	if p.lent == len(p.slabs) {
 		// Growing by a share lets a load that wavers stop allocating.
-		for range 1 + p.lent/4 {
-			p.slabs = append(p.slabs, make([]T, length))
-		}
+		p.owed = 1 + p.lent/4
+	}
+	// A few at a time, since all other workers may be waiting for the mutex.
+	for range min(p.owed, growthStep) {
+		p.slabs, p.owed = append(p.slabs, make([]T, length)), p.owed-1
 	}
 	p.lent++
 	return p.slabs[p.lent-1]
