@@ -49,7 +49,7 @@ func (o *options) modelFlags(command string) *flag.FlagSet {
 	})
 	fs.Func("limit", "fail if there would be more than `N` entities", countFlag(&o.limit))
 	o.addSet(fs)
-	fs.BoolVar(&o.check, "check", false, "look for writes to what a system may only read, and for kept tasks; slow")
+	fs.BoolVar(&o.check, "check", false, "look for misuse, such as writes to what a system may only read, or kept tasks; slow")
 	return fs
 }
 
