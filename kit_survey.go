@@ -212,7 +212,12 @@ func mustNotDoBoth(u *use) {
 func (s Survey[R, P]) Read(sys *System) SurveyReader[R] {
 	u := s.part.usedBy(sys).read()
 	mustNotDoBoth(u)
-	u.inspect(step.Serial(s.state.Results.Ensure)) // before the conditions, which may read too
+	// This comes before the conditions, which may read too. It counts as a write, or no reader would wait for it.
+	type readers struct{ any bool }
+	if earlier := sharedOf[readers](u); !earlier.any {
+		u.onAccept(func() { earlier.any = true })
+		u.before(step.Serial(s.state.Results.Ensure))
+	}
 	return SurveyReader[R]{u.reader(), &s.state.Results}
 }
 
