@@ -163,11 +163,13 @@ func (w *World) resetOthers(img *image) {
 
 // install keeps every address that a handle or a system may have.
 func (w *World) install(img *image) {
+	w.reseeding.Lock()
 	w.seed = img.seed
+	w.tick.Store(img.tick)
+	w.reseeding.Unlock()
 	if w.census.limit == 0 && img.limit > 0 {
 		w.census.limit = img.limit
 	}
-	w.tick.Store(img.tick)
 	w.store.Install(img.entities)
 	w.census.population.Store(int64(w.Len()))
 	for _, state := range w.schedules.systems {

@@ -31,8 +31,13 @@ func (w *World) streamKey(name random.Stream) random.Stream {
 }
 
 // Rand returns the stream with this name, for code outside systems. Its key is
-// the world's seed, the tick and the name.
-func (w *World) Rand(name string) Rand { return Rand(w.streamKey(random.Named(name))) }
+// the world's seed, the tick and the name. It is safe from any goroutine at any time.
+func (w *World) Rand(name string) Rand {
+	named := random.Named(name)
+	w.reseeding.Lock()
+	defer w.reseeding.Unlock()
+	return Rand(w.streamKey(named))
+}
 
 // Rand returns e's stream. Its key is the world's seed, the tick, the system's
 // name, e and the salt, which tells one use in a system from another.

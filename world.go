@@ -43,6 +43,10 @@ type World struct {
 	_      [64]byte // keeps what is written often away from what is read often
 	census census
 
+	// reseeding is held to replace the seed and the tick together, and by Rand to
+	// read them. It is not mu, because a marshalling method may call Rand.
+	reseeding sync.Mutex
+
 	// mu guards the rest, and every change of mode. It is taken before any shard's
 	// lock. It is released for observers and systems, but held while a call on the whole
 	// world, such as Save, runs the user's marshalling methods, reader or writer.
