@@ -9,7 +9,7 @@ import (
 
 // Deferred changes apply in three steps: prepare, applyShard for each shard in
 // any order or in parallel, and conclude. An entity stays in its shard, so only
-// what crosses shards is left for the last step, as followUps.
+// what crosses shards is left for the last step, as followUps and links.
 
 // prepare returns the shards that have commands, having added those that spawns
 // need, and the number of commands.
@@ -104,19 +104,11 @@ func (r *recorder) skip(w *World, order uint64, c *command) {
 	}
 }
 
-// conclude works through the followUps in the fixed order, and empties the journal.
-// Deaths that cascade leave more followUps, which it takes a round at a time. It
-// needs w.mu.
+// conclude finishes what crosses shards, and empties the journal. It needs w.mu.
 func (w *World) conclude(j *journal) {
-	r := j.recorders[0]
-	for followUps := j.gather(j.recorders); len(followUps) > 0; followUps = j.gather(j.recorders[:1]) {
-		for _, e := range w.resolve(followUps) {
-			if sh := w.store.ShardOf(e); sh.Alive(e) {
-				sh.Lock()
-				w.census.dismiss(r.apply(w, sh, 0, []command{{entity: e, action: newAction(opDespawn, store.Bare)}}))
-				sh.Unlock()
-			}
-		}
+	if followUps := w.resolve(j); len(w.relations.all) > 0 {
+		w.resolveLinks(j, followUps)
+	} else {
 		clear(followUps)
 	}
 	for _, r := range j.recorders {
@@ -126,8 +118,10 @@ func (w *World) conclude(j *journal) {
 	w.epoch++
 }
 
-// resolve finishes the commands behind the followUps, and returns the entities that must die of it.
-func (w *World) resolve(followUps []followUp) (doomed []Entity) {
+// resolve takes the journal's followUps in the fixed order, and finishes all of
+// them but for their links. The caller clears them when it is done.
+func (w *World) resolve(j *journal) []followUp {
+	followUps := j.gather()
 	for i := range followUps {
 		switch n := &followUps[i]; {
 		case n.observer != nil:
@@ -140,16 +134,7 @@ func (w *World) resolve(followUps []followUp) (doomed []Entity) {
 			w.rename(n.entity, *store.As[string](n.value))
 		}
 	}
-	if len(w.relations.all) == 0 {
-		return nil
-	}
-	doomed = w.relink(followUps)
-	for i := range followUps {
-		if n := &followUps[i]; n.action.op() == opDespawn && n.observer == nil && !n.skipped {
-			doomed = w.sever(n.entity, doomed)
-		}
-	}
-	return doomed
+	return followUps
 }
 
 // skip counts a command that was found to do nothing only now. It needs w.mu.
@@ -179,6 +164,7 @@ func (w *World) discard(j *journal) {
 		}
 		sh.Unlock()
 	}
+	j.forgetLinks()
 	j.reset()
 }
 
@@ -191,7 +177,7 @@ func (w *World) whySkipped(c *command) error {
 	case opName:
 		return fmt.Errorf("shoal: naming %v did nothing: it is not alive", c.entity)
 	case opLink:
-		return fmt.Errorf("shoal: changing the %v of %v did nothing: it is not alive", store.As[link](c.value).relation.part, c.entity)
+		return fmt.Errorf("shoal: changing the %v of %v did nothing: it is not alive", w.relations.numbered[changeOf(c).Relation].part, c.entity)
 	case opTouch:
 		return fmt.Errorf("shoal: touching %v on %v did nothing: it has none, or is not alive", w.store.Kind(c.action.kind()).Go, c.entity)
 	case opMissedCopy:

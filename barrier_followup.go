@@ -26,14 +26,25 @@ func (n *followUp) compare(other *followUp) int {
 	return cmp.Or(cmp.Compare(n.call, other.call), cmp.Compare(n.serial, other.serial))
 }
 
-// gather takes the followUps of some recorders, in the fixed order.
+// owing returns the number of the recorders' followUps.
+func (j *journal) owing() (n int) {
+	for _, r := range j.recorders {
+		n += len(r.followUps)
+	}
+	return n
+}
+
+// gather takes the recorders' followUps, in the fixed order.
 //
 // Tasks mostly change their own entities, so the followUps come in long stretches
 // that are in order and do not overlap. Sorting those first leaves nothing for
 // the full sort to move, and then that takes linear time.
-func (j *journal) gather(recorders []*recorder) []followUp {
+func (j *journal) gather() []followUp {
+	if j.owing() == 0 {
+		return nil
+	}
 	stretches := j.stretches[:0]
-	for _, r := range recorders {
+	for _, r := range j.recorders {
 		for rest := r.followUps; len(rest) > 0; {
 			n := 1
 			for n < len(rest) && rest[n].order == rest[0].order && rest[n].call >= rest[n-1].call {
@@ -49,7 +60,7 @@ func (j *journal) gather(recorders []*recorder) []followUp {
 	}
 	clear(stretches)
 	j.stretches = stretches
-	for _, r := range recorders {
+	for _, r := range j.recorders {
 		clear(r.followUps)
 		r.followUps = r.followUps[:0]
 	}

@@ -7,8 +7,9 @@ import "github.com/shoal-ecs/shoal/internal/store"
 // of rows. Where a stretch ends must depend on the commands alone, and not on how
 // they are cut into runs, or on whether anyone observes them.
 
-// turnover is a recorder's scratch space for a stretch.
+// turnover is a recorder's scratch space for a stretch, and for links.
 type turnover struct {
+	linking
 	births   []birth
 	deaths   [store.BatchSize]*command
 	entities [store.BatchSize]Entity
@@ -27,10 +28,15 @@ func (r *recorder) applyRun(w *World, sh *store.Shard, order uint64, run []comma
 		n, died := r.extendStretch(w, sh, order, run[:min(len(run), store.BatchSize)])
 		if deaths += died; n == 0 {
 			r.endStretch(w, sh)
-			for n = 1; n < len(run) && run[n].action.op() > opDespawn; {
+			linking := run[0].action.op() == opLink
+			for n = 1; n < len(run) && run[n].action.op() > opDespawn && (run[n].action.op() == opLink) == linking; {
 				n++
 			}
-			deaths += r.apply(w, sh, order, run[:n])
+			if linking {
+				r.admitLinks(w, sh, order, run[:n])
+			} else {
+				deaths += r.apply(w, sh, order, run[:n])
+			}
 		}
 		run = run[n:]
 	}

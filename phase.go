@@ -1,6 +1,9 @@
 package shoal
 
 import (
+	"runtime"
+
+	"github.com/shoal-ecs/shoal/internal/links"
 	"github.com/shoal-ecs/shoal/scheduler"
 )
 
@@ -73,7 +76,15 @@ func (s *Schedule) barrierPlan() *scheduler.Plan {
 			return nil
 		},
 	}, {
-		Start: s.concludeBarrier,
+		Start: s.startConclusion,
+		Run: func(_ *scheduler.Worker, member int) error {
+			if crew := &recorders[0].linker.Crew; member > 0 {
+				crew.Help(member)
+			} else {
+				s.conclude(crew.Close)
+			}
+			return nil
+		},
 	}}
 	for i := range jobs {
 		jobs[i].Name, jobs[i].Writes = "barrier", []int{keyTurn}
@@ -81,12 +92,33 @@ func (s *Schedule) barrierPlan() *scheduler.Plan {
 	return scheduler.NewPlan(jobs[:])
 }
 
-// concludeBarrier is a job so that a panic in the user's code becomes Run's error.
-func (s *Schedule) concludeBarrier() (tasks, size int) {
+// startConclusion concludes the barrier, unless there may be links or cascades to
+// share. Then it has a task for each member of the linker's crew. Tasks are taken in
+// order, so the leader has begun before any helper waits for it.
+func (s *Schedule) startConclusion() (tasks, size int) {
+	w, j := s.world, &s.journal
+	if len(w.relations.all) > 0 && len(j.recorders) > 1 {
+		if owing, admitted := j.owing(), j.admitted(); owing > 0 || admitted >= links.Wide {
+			w.mu.Lock()
+			defer w.mu.Unlock()
+			w.linker(j).Crew.Open()
+			return min(len(j.recorders), runtime.GOMAXPROCS(0)), owing + admitted
+		}
+	}
+	s.conclude(func() {})
+	return 0, 0
+}
+
+// conclude runs in a job so that a panic in the user's code becomes Run's error.
+// It calls dismiss before the observers, or on a panic.
+func (s *Schedule) conclude(dismiss func()) {
 	w := s.world
-	w.mu.Lock()
-	w.conclude(&s.journal)
-	w.mu.Unlock()
+	func() {
+		defer dismiss()
+		w.mu.Lock()
+		defer w.mu.Unlock()
+		w.conclude(&s.journal)
+	}()
 	if w.observers.callbacks.owed.Load() {
 		err := w.whileAllowed(func() error {
 			w.deliver()
@@ -96,5 +128,4 @@ func (s *Schedule) concludeBarrier() (tasks, size int) {
 			panic(err)
 		}
 	}
-	return 0, 0
 }

@@ -35,8 +35,9 @@ type Relation[T any] struct{ relation }
 // relation is immutable. Its links are guarded by World.mu, and in a tick only
 // change at barriers.
 type relation struct {
-	part  *part
-	state *relationState
+	part   *part
+	state  *relationState
+	number uint32 // in the order of registration, so it never changes
 }
 
 type relationState struct {
@@ -59,25 +60,35 @@ func (d relationDefinition) Validate(s *relationState, alive func(Entity) bool) 
 
 // relations lists the parts that are relations. It is guarded by World.mu.
 type relations struct {
-	all      []relation
+	all      []relation // by name
+	numbered []relation
+	lists    links.Relations
 	linkKind *store.Kind // keeps the values of link commands
 }
 
 // findRelations brings the list up to date. It is ordered by name, because that
 // decides the order of cascades, and the order of registration must not. It needs w.mu.
 func (w *World) findRelations() {
-	var all []relation
+	var numbered []relation
 	for _, p := range w.parts.all {
 		if state, ok := reflect.TypeAssert[*relationState](p.state); ok {
-			all = append(all, relation{p, state})
+			numbered = append(numbered, relation{p, state, uint32(len(numbered))})
 		}
 	}
-	slices.SortStableFunc(all, func(a, b relation) int { return cmp.Compare(w.typeNames.stable(a.part), w.typeNames.stable(b.part)) })
-	if !slices.Equal(all, w.relations.all) {
-		w.relations.all = all
+	all := slices.SortedStableFunc(slices.Values(numbered), func(a, b relation) int {
+		return cmp.Compare(w.typeNames.stable(a.part), w.typeNames.stable(b.part))
+	})
+	if slices.Equal(all, w.relations.all) {
+		return
 	}
-	if len(all) > 0 && w.relations.linkKind == nil {
-		w.relations.linkKind = w.store.ValueKind(reflect.TypeFor[link]())
+	var lists links.Relations
+	for i, r := range numbered {
+		lists.Numbered = append(lists.Numbered, links.Relation{Lists: &r.state.Nodes, Cascade: r.state.OnDeath == Cascade})
+		lists.Ordered = append(lists.Ordered, all[i].number)
+	}
+	w.relations.all, w.relations.numbered, w.relations.lists = all, numbered, lists
+	if w.relations.linkKind == nil {
+		w.relations.linkKind = w.store.ValueKind(reflect.TypeFor[links.Change]())
 	}
 }
 
@@ -94,10 +105,10 @@ func NewRelation[T any](w *World, onDeath OnDeath) Relation[T] {
 	if w.findRelations(); state.OnDeath != onDeath {
 		panic(fmt.Sprintf("shoal: the world has the %v with another OnDeath; declare it the same everywhere", id))
 	}
-	return Relation[T]{relation{p, state}}
+	return Relation[T]{w.relations.all[slices.IndexFunc(w.relations.all, func(r relation) bool { return r.part == p })]}
 }
 
-// A link is the value of an opLink, or with remove set of an unlink.
+// A link is what an opLink does to its source.
 type link struct {
 	relation relation
 	target   Entity
@@ -125,8 +136,21 @@ func (r relation) change(c Commands, source Entity, l link) {
 	w.submit(func(rec *recorder) command { return w.linkCommand(rec, source, l) })
 }
 
+// linkCommand returns a command that the caller must record, or on an idle world apply.
 func (w *World) linkCommand(r *recorder, source Entity, l link) command {
-	return command{entity: source, value: keep(r, w.relations.linkKind, &l), action: newAction(opLink, store.Bare)}
+	value := r.arena.Keep(w.relations.linkKind)
+	change := store.As[links.Change](value)
+	*change = links.Change{Source: source, Target: l.target, Relation: l.relation.number, Remove: l.remove}
+	switch own := &w.deferred.journal; {
+	case r != own.recorders[0]:
+		if r.hand == nil {
+			r.hand = w.handOf(r)
+		}
+		r.hand.Record(r.order, change)
+	case w.deferred.locks > 0:
+		w.linker(own).Hand(0).Record(r.order, change)
+	}
+	return command{entity: source, value: value, action: newAction(opLink, store.Bare)}
 }
 
 // Target returns the source's target, if it has one.

@@ -1,4 +1,5 @@
-// Package links keeps the lists of a relation: for each target, its sources.
+// Package links keeps the lists of a relation: for each target, its sources. It
+// also carries out a barrier's links and cascades, on several workers.
 package links
 
 import (
@@ -48,16 +49,26 @@ func (l *Lists) Sources(target entity.ID) iter.Seq[entity.ID] {
 
 // Attach links a source that has no target.
 func (l *Lists) Attach(source, target entity.ID) {
-	if n := int(max(source.Index(), target.Index())) + 1; n > len(*l) {
+	l.extend(int(max(source.Index(), target.Index())) + 1)
+	(*l)[source.Index()].Self, (*l)[target.Index()].Self = source, target
+	l.thread(source, target)
+}
+
+// extend makes sure of n nodes.
+func (l *Lists) extend(n int) {
+	if n > len(*l) {
 		*l = append(*l, make([]Node, n-len(*l))...)
 	}
-	s, t := &(*l)[source.Index()], &(*l)[target.Index()]
-	s.Self, t.Self = source, target
+}
+
+// thread puts a source at the end of a target's list. Both have nodes.
+func (l Lists) thread(source, target entity.ID) {
+	s, t := &l[source.Index()], &l[target.Index()]
 	s.Target, s.Previous = target, t.Last
 	if t.Last == 0 {
 		t.First = source.Index()
 	} else {
-		(*l)[t.Last].Next = source.Index()
+		l[t.Last].Next = source.Index()
 	}
 	t.Last = source.Index()
 }
@@ -88,9 +99,10 @@ func (l Lists) Drop(e entity.ID, sources []entity.ID) []entity.ID {
 		return sources
 	}
 	l.Detach(e)
-	for n.First != 0 {
-		sources = append(sources, l[n.First].Self)
-		l.Detach(l[n.First].Self)
+	for at := n.First; at != 0; {
+		s := &l[at]
+		sources, at = append(sources, s.Self), s.Next
+		s.Target, s.Previous, s.Next = entity.ID{}, 0, 0
 	}
 	*n = Node{}
 	return sources

@@ -65,3 +65,34 @@ func Cascade(n, fanOut int) *Trial {
 		},
 	}
 }
+
+// Forest has a system despawn the roots of so many trees, with n entities in all.
+// Each entity has up to fanOut children, and the trees grow side by side, a level at a time.
+func Forest(n, trees, fanOut, workers int) *Trial {
+	w := shoal.NewWorld()
+	links, all := shoal.NewRelation[childOf](w, shoal.Cascade), make([]shoal.Entity, n)
+	s := shoal.NewSchedule(w, shoal.Workers(workers))
+	s.Add("fell", func(sys *shoal.System) {
+		sys.Once(func(t *shoal.Task) error {
+			for _, root := range all[:trees] {
+				t.Despawn(root)
+			}
+			return nil
+		})
+	})
+	return &Trial{
+		Units: n,
+		prepare: func() {
+			for i := range all {
+				if all[i] = w.Spawn(); i >= trees {
+					links.Set(w, all[i], all[(i-trees)/fanOut])
+				}
+			}
+		},
+		run: ticks(s),
+		check: func(steps int) error {
+			// A step has n spawns, a link for all but the roots, and n deaths.
+			return cmp.Or(expect("survivors", w.Len(), 0), expect("changes", w.Stats().Applied, int64(steps)*int64(3*n-trees)))
+		},
+	}
+}
