@@ -1,6 +1,10 @@
 package shoal
 
-import "github.com/shoal-ecs/shoal/internal/store"
+import (
+	"slices"
+
+	"github.com/shoal-ecs/shoal/internal/store"
+)
 
 // A stretch of spawns and despawns is applied together: its deaths first, and
 // then its births, which take the rows of the dead. That shows only in the order
@@ -47,7 +51,7 @@ func (r *recorder) applyRun(w *World, sh *store.Shard, order uint64, run []comma
 // it took and how many entities died.
 func (r *recorder) extendStretch(w *World, sh *store.Shard, order uint64, batch []command) (taken, died int) {
 	born, dying := len(r.births), 0
-	births := append(r.births, make([]birth, len(batch))...)
+	births := slices.Grow(r.births, len(batch))[:born+len(batch)]
 	for ; taken < len(batch) && batch[taken].action.op() <= opDespawn; taken++ {
 		// Which it is cannot be predicted, so it goes into both lists and counts in one.
 		c := &batch[taken]

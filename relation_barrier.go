@@ -15,6 +15,7 @@ type linker struct {
 	world        *World
 	journal      *journal
 	shards       []int // those with links to decide
+	wide         bool  // whether they have enough to share
 	decide       func(member, task int)
 	dead, doomed []Entity
 }
@@ -131,7 +132,8 @@ func (l *linker) relinkDeferred() {
 	for _, r := range j.recorders {
 		l.shards = append(l.shards, r.linked...)
 	}
-	l.Crew.Each(len(l.shards), size >= links.Wide, l.decide)
+	l.wide = size >= links.Wide
+	l.Crew.Each(len(l.shards), l.wide, l.decide)
 	l.Relink()
 	w.counts.applied += int64(j.admitted())
 	followUps := j.gather()
@@ -150,7 +152,7 @@ func (l *linker) relinkDeferred() {
 func (l *linker) decideShard(member, task int) {
 	r, h, sh := l.journal.recorders[member], l.Hand(member), l.world.store.Shards()[l.shards[task]]
 	strict, followed := l.world.observers.strict != nil, false
-	h.BeginShard()
+	h.BeginShard(!l.wide)
 	var batch [links.BatchSize]*links.Change
 	for _, run := range r.buffer.Merge(sh.Number) {
 		for part := range slices.Chunk(run, len(batch)) {

@@ -1,8 +1,6 @@
 package links
 
 import (
-	"slices"
-
 	"github.com/shoal-ecs/shoal/commands"
 	"github.com/shoal-ecs/shoal/entity"
 	"github.com/shoal-ecs/shoal/internal/store"
@@ -71,9 +69,16 @@ func (w *Work) cut(first []entity.ID) {
 		w.size += len(part)
 	}
 	length := min(max(w.size/roundPieces, shortestPiece), longestPiece)
-	w.round = slices.AppendSeq(w.round, slices.Chunk(first, length))
+	w.addPieces(first, length)
 	for _, part := range w.found {
-		w.round = slices.AppendSeq(w.round, slices.Chunk(part, length))
+		w.addPieces(part, length)
+	}
+}
+
+func (w *Work) addPieces(part []entity.ID, length int) {
+	for len(part) > 0 {
+		n := min(len(part), length)
+		w.round, part = append(w.round, part[:n]), part[n:]
 	}
 }
 

@@ -54,9 +54,10 @@ func (h *Hand) Record(order uint64, c *Change) {
 // Forget drops the recorded changes, whether or not they were carried out.
 func (w *Work) Forget() { w.joins.Reset() }
 
-// BeginShard comes before the calls of Decide for the sources in one shard.
-func (h *Hand) BeginShard() {
-	if h.moves = h.moves[:0]; h.latest == nil {
+// BeginShard comes before the calls of Decide for the sources in one shard. If
+// the hand is alone, because changes are few, it detaches sources as it goes.
+func (h *Hand) BeginShard(alone bool) {
+	if h.moves, h.alone = h.moves[:0], alone; h.latest == nil {
 		h.latest = new([shard.Size]int32)
 	}
 	if n := len(h.work.relations.Numbered); len(h.reach) < n {
@@ -99,11 +100,14 @@ func (h *Hand) Decide(changes []*Change) (needless int, dooming bool) {
 		case relations[c.Relation].Cascade:
 			c.Outcome, dooming = dangles, true
 		}
-		if s := (source{c.Source, c.Relation}); held[i] != (entity.ID{}) {
-			if last == nil {
-				h.leaves.Push(bucketOf(held[i]), 0, s)
-			}
-		} else if c.Outcome == joins {
+		switch s, had := (source{c.Source, c.Relation}), held[i] != (entity.ID{}); {
+		case had && last != nil, !had && c.Outcome != joins:
+		case h.alone:
+			relations[c.Relation].extend(int(c.Source.Index()) + 1)
+			relations[c.Relation].loosen(c.Source)
+		case had:
+			h.leaves.Push(bucketOf(held[i]), 0, s)
+		default:
 			h.leaves.Push(bucketOf(c.Source), 0, s) // for its node
 		}
 		h.supersede(c, first, last)

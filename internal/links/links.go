@@ -92,6 +92,13 @@ func (l Lists) Detach(source entity.ID) bool {
 	return true
 }
 
+// loosen leaves a source with a node, for which there must be room, and without a target.
+func (l Lists) loosen(source entity.ID) {
+	if !l.Detach(source) {
+		l[source.Index()].Self = source
+	}
+}
+
 // Drop cuts all of e's links, and appends those who were its sources.
 func (l Lists) Drop(e entity.ID, sources []entity.ID) []entity.ID {
 	n := l.node(e)

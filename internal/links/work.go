@@ -67,6 +67,7 @@ type Hand struct {
 	leaves  *commands.Buffer[source]
 	victims *commands.Buffer[victim]
 
+	alone  bool
 	moves  []move             // in the current shard
 	latest *[shard.Size]int32 // by slot, a place in moves; it may be stale
 	reach  []int              // by relation, the nodes that the joins need
@@ -113,9 +114,7 @@ func (w *Work) leave(member, task int) {
 		}
 		h.warmth = warmth
 		for _, s := range run {
-			if l := *relations[s.relation].Lists; !l.Detach(s.entity) {
-				l[s.entity.Index()].Self = s.entity
-			}
+			relations[s.relation].loosen(s.entity)
 		}
 	}
 }

@@ -120,7 +120,7 @@ func TestWideBarriersAgreeWithOneChangeAfterAnother(t *testing.T) {
 		b struct{}
 		c struct{}
 	)
-	SameOnAnyWorkers(t, func(workers int) []byte {
+	outcome := func(workers int) []byte {
 		var log []string
 		f := NewFixture(t, shoal.Strict(func(err error) {
 			words, why := strings.Fields(strings.Split(err.Error(), " did nothing")[0]), "stale "
@@ -143,7 +143,7 @@ func TestWideBarriersAgreeWithOneChangeAfterAnother(t *testing.T) {
 		}
 		f.OnDespawn("log", func(e shoal.Entity) { log = append(log, fmt.Sprint("dead ", e)) })
 		r := rand.New(rand.NewPCG(1, 2))
-		for _, step := range []struct{ changes, deaths int }{{12000, 0}, {6000, 400}, {3000, 1500}} {
+		for _, step := range []struct{ changes, deaths int }{{12000, 0}, {500, 10}, {6000, 400}, {3000, 1500}} {
 			changes := make([]linkChange, step.changes)
 			for i := range changes {
 				c := linkChange{source: all[r.IntN(len(all))], target: all[r.IntN(len(all))], relation: r.IntN(3), remove: r.IntN(8) == 0}
@@ -181,7 +181,8 @@ func TestWideBarriersAgreeWithOneChangeAfterAnother(t *testing.T) {
 		assert.Less(t, f.Len(), len(all)/2)
 		assert.NotZero(t, f.Len())
 		return fmt.Append(SnapshotOf(t, f.World), f.Stats().Applied, f.Stats().Skipped)
-	})
+	}
+	assert.True(t, slices.Equal(outcome(1), outcome(3)), "the snapshots or the counts depend on the workers")
 }
 
 func TestTheLinksOfAFailedTickAreDropped(t *testing.T) {
