@@ -215,7 +215,7 @@ func TestSteadyLinksAndCascadesDoNotAllocate(t *testing.T) {
 			childOf.Set(task, task.Spawn(), root)
 		}
 	}))
-	RunTicks(t, s, 10)
+	RunTicks(t, s, 30)
 	ctx := t.Context()
 	var err error
 	assert.Zero(t, testing.AllocsPerRun(5, func() { err = s.Run(ctx, 1) }))
