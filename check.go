@@ -100,7 +100,7 @@ func (s *Schedule) lend(sys *System) {
 	w := s.world
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	for other := range w.schedules.each {
+	for _, other := range w.schedules.all.Live() {
 		for _, owner := range other.systems {
 			for _, l := range owner.leases {
 				l.barred = sys != nil && owner != sys && !sys.mayShare(l.key)

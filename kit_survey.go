@@ -218,6 +218,7 @@ func (s Survey[R, P]) Read(sys *System) SurveyReader[R] {
 		u.onAccept(func() { earlier.any = true })
 		u.before(step.Serial(s.state.Results.Ensure))
 	}
+	u.onEarlyRead(s.state.Results.Ensure)
 	return SurveyReader[R]{u.reader(), &s.state.Results}
 }
 

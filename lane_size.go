@@ -10,10 +10,12 @@ import (
 // evenly over its entities or indices. Without it, the schedule goes by earlier
 // ticks, and the tasks of a sudden burst run one after another.
 //
-// count is called in each tick, before any system since the last barrier has
-// started. It may read all that those can. Like the chunk size, it can change handles.
-// A count that is far too high leaves unused slots, which take memory.
-func (sys *System) Spawns(count func() int) {
+// count gets the number of entities that match the system, which is 0 for a Range.
+// It is called in each tick, before any system since the last barrier has started
+// and whatever the conditions will say, and may read what the system has declared.
+// Like the chunk size, it can change handles. A count that is far too high leaves
+// unused slots, which take memory.
+func (sys *System) Spawns(count func(entities int) int) {
 	sys.mustSetUp()
 	sys.expected = count
 }
@@ -24,7 +26,10 @@ func (sys *System) askExpected() error {
 	if sys.ranks.asking == nil {
 		jobs := slices.Repeat([]scheduler.Job{{Name: sys.name, Start: func() (tasks, size int) { return 0, 0 }}}, sys.job+1)
 		jobs[sys.job].Start = func() (tasks, size int) {
-			sys.ranks.size = int64(sys.expected())
+			for _, prepare := range sys.onEarlyRead {
+				prepare()
+			}
+			sys.ranks.size = int64(sys.expected(sys.matching()))
 			return 0, 0
 		}
 		sys.ranks.asking = scheduler.NewPlan(jobs)

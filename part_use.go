@@ -12,6 +12,7 @@ import (
 // A use is one system's dealings with one part: its declared access, its buffers,
 // and what happens round its body. In a tick that is, in this order:
 //
+//	onEarlyRead       if the system has a count of spawns, which comes next
 //	inspect, before   steps, whether or not the body will run
 //	onTurn            the conditions have been decided
 //	                  the body's tasks
@@ -36,6 +37,7 @@ type hooks struct {
 	leases        []*lease
 	before, after []scheduler.Job
 	onAccept      []func()
+	onEarlyRead   []func()
 	onTurn        []func(runs bool)
 	onEnd         []func(failed bool)
 	onShrink      []func()
@@ -114,6 +116,9 @@ func (u *use) job(s step.Step) scheduler.Job {
 
 // onAccept has f called once the schedule has taken the system, whose set-up may yet be refused.
 func (u *use) onAccept(f func()) { u.owner.onAccept = append(u.owner.onAccept, f) }
+
+// onEarlyRead has f called, while no task runs, before user code that may read ahead of the steps.
+func (u *use) onEarlyRead(f func()) { u.owner.onEarlyRead = append(u.owner.onEarlyRead, f) }
 
 // onTurn has f called in each tick, before the first task if the body runs.
 func (u *use) onTurn(f func(runs bool)) { u.owner.onTurn = append(u.owner.onTurn, f) }

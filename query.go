@@ -18,6 +18,7 @@ type Query struct {
 
 	mu        sync.Mutex
 	selection selection
+	listed    bool // in World.queries
 }
 
 // Query returns the query for the entities that match all the terms.
@@ -34,8 +35,19 @@ func (w *World) Query(terms ...Term) *Query {
 func (q *Query) pieces() []*store.Piece {
 	q.mu.Lock()
 	defer q.mu.Unlock()
+	if !q.listed && len(q.world.store.Shards()) > 1 { // a small world has little to give back
+		q.listed = true
+		q.world.queries.Add(q)
+	}
 	q.selection.refresh(q.world.store, nil)
 	return q.selection.Pieces
+}
+
+// trim lets go of the pieces, which point at the columns from before a Shrink.
+func (q *Query) trim() {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	q.selection.Selection = store.Selection{}
 }
 
 // Chunks yields the matching entities a run at a time; see [Component.In].

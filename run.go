@@ -99,10 +99,10 @@ var errPastLimit = errors.New("past the limit")
 func (s *Schedule) runPhase(p *phase) error {
 	w := s.world
 	s.current, s.stage = p, stageSystems
+	p.advanceClock() // first, or a failure would undo the tick before; see forgetRun
 	if err := s.reservation.layOut(p); err != nil {
 		return err
 	}
-	p.advanceClock()
 	if err := s.pool.Do(p.plan); err != nil {
 		return err
 	}

@@ -4,10 +4,9 @@ import (
 	"context"
 	"fmt"
 	"runtime"
-	"slices"
-	"weak"
 
 	"github.com/shoal-ecs/shoal/internal/random"
+	"github.com/shoal-ecs/shoal/internal/weaklist"
 
 	"go.uber.org/atomic"
 
@@ -66,7 +65,7 @@ func NewSchedule(w *World, options ...ScheduleOption) *Schedule {
 	}
 	s.pool, s.drive = scheduler.NewPool(s.workers), s.runTicks
 	s.journal.grow(s.workers)
-	w.addSchedule(s)
+	w.schedules.all.Add(s)
 	for _, r := range s.journal.recorders {
 		s.tasks = append(s.tasks, &Task{recorder: r, world: w})
 	}
@@ -135,24 +134,8 @@ type systemState struct {
 
 // schedules is what a world knows of the schedules made for it. It is guarded by World.mu.
 type schedules struct {
-	all     []weak.Pointer[Schedule]
+	all     weaklist.List[Schedule]
 	systems map[string]*systemState
-}
-
-func (w *World) addSchedule(s *Schedule) {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	gone := func(p weak.Pointer[Schedule]) bool { return p.Value() == nil }
-	w.schedules.all = append(slices.DeleteFunc(w.schedules.all, gone), weak.Make(s))
-}
-
-// each yields the schedules that anyone else can still reach.
-func (all *schedules) each(yield func(*Schedule) bool) {
-	for _, p := range all.all {
-		if s := p.Value(); s != nil && !yield(s) {
-			return
-		}
-	}
 }
 
 func (all *schedules) stateOf(name string) *systemState {

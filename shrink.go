@@ -23,8 +23,11 @@ func (w *World) Shrink() error {
 		for _, p := range w.parts.all {
 			p.definition.Trim(&p.state)
 		}
-		for s := range w.schedules.each {
+		for _, s := range w.schedules.all.Live() {
 			s.trim()
+		}
+		for _, q := range w.queries.Live() {
+			q.trim()
 		}
 		return nil
 	})

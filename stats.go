@@ -94,7 +94,7 @@ func (w *World) bytesBesideShards() int64 {
 			c.Add(p.state)
 		}
 	}
-	for s := range w.schedules.each {
+	for _, s := range w.schedules.all.Live() {
 		c.Add(reflect.ValueOf(&s.journal))
 		c.Add(reflect.ValueOf(s.tasks))
 		for _, sys := range s.systems {

@@ -29,8 +29,8 @@ type System struct {
 	body       func(*Task) error
 	kind       systemKind
 	exclusive  bool
-	count      func() int // of a Range
-	expected   func() int // see Spawns
+	count      func() int             // of a Range
+	expected   func(entities int) int // see Spawns
 
 	// Fixed when the schedule takes it.
 	phase *phase

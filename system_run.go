@@ -65,14 +65,21 @@ func (sys *System) divide() (tasks, size int) {
 		tasks = len(sys.shares)
 	default:
 		tasks = 1
-		if len(sys.columns) > 0 || sys.filtered {
-			sys.cutShares()
-		}
+		sys.matching()
 	}
 	sys.tasks = tasks
 	sys.ranks.start(tasks)
 	sys.startMarks()
 	return tasks, sys.rows
+}
+
+// matching cuts the shares of a system that has entities, and returns how many those are.
+func (sys *System) matching() int {
+	if sys.kind == kindRange || sys.kind != kindEach && len(sys.columns) == 0 && !sys.filtered {
+		return 0
+	}
+	sys.cutShares()
+	return sys.rows
 }
 
 // stepFor returns the chunk size for so many rows. It must depend on nothing

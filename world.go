@@ -10,6 +10,7 @@ import (
 
 	"github.com/shoal-ecs/shoal/entity"
 	"github.com/shoal-ecs/shoal/internal/store"
+	"github.com/shoal-ecs/shoal/internal/weaklist"
 )
 
 // Entity is a handle to an entity: eight bytes, comparable, and good as a map
@@ -60,6 +61,7 @@ type World struct {
 	relations relations
 	typeNames typeNames
 	schedules schedules
+	queries   weaklist.List[Query] // those that Shrink must see to
 }
 
 // align64 aligns the next field. go.uber.org/atomic's 64-bit types do not align

@@ -104,6 +104,7 @@ func walk[S any](w *shoal.World, sys *shoal.System, land shoal.Lattice, arrive f
 func live[S any](w *shoal.World, sys *shoal.System, least Energy, birth float64, eat func(*shoal.Task, shoal.Entity) Energy) {
 	cell, energy, animals := shoal.Read[shoal.Cell](sys), shoal.Write[Energy](sys), shoal.NewBundle[Animal[S]](w)
 	sys.Where(animals)
+	sys.Spawns(func(parents int) int { return int(float64(parents) * birth) })
 	sys.Each(func(t *shoal.Task) error {
 		at, left, luck := cell.In(t), energy.In(t), t.Float64s(0)
 		for i, e := range t.Entities() {

@@ -23,6 +23,7 @@ type pagePool struct {
 	mu    sync.Mutex
 	idle  *page
 	total int
+	bytes int64
 }
 
 func (k *Kind) takePage() *page {
@@ -30,11 +31,12 @@ func (k *Kind) takePage() *page {
 	pool.mu.Lock()
 	defer pool.mu.Unlock()
 	if pool.idle == nil {
-		values := max(pageBytes/k.size, 1)
+		// The first are small, since copying makes a kind of every archetype.
+		values := max(pageBytes>>max(6-2*pool.total, 0)/k.size, 1)
 		// Growing by a share lets a load that wavers stop allocating.
 		for range 1 + pool.total/8 {
 			pool.idle = &page{next: pool.idle, kind: k, base: k.alloc(int(values)), size: values * k.size}
-			pool.total++
+			pool.total, pool.bytes = pool.total+1, pool.bytes+int64(values*k.size)
 		}
 	}
 	p := pool.idle

@@ -21,7 +21,7 @@ func (s *Store) Shrink() {
 	defer s.mu.Unlock()
 	for _, k := range s.kinds {
 		k.pages.mu.Lock()
-		k.pages.idle, k.pages.total = nil, 0
+		k.pages.idle, k.pages.total, k.pages.bytes = nil, 0, 0
 		k.pages.mu.Unlock()
 	}
 }
@@ -36,6 +36,9 @@ func capacityFor(rows int) int {
 
 // mapEntry is about what a small entry takes in a map.
 const mapEntry = 32
+
+// A kind takes about this much with its type, if that was made for copying.
+const kindBytes, fieldBytes = 600, 100
 
 // Bytes returns about how much memory the shard holds, without what values point at.
 func (sh *Shard) Bytes() int64 {
@@ -67,7 +70,7 @@ func (s *Store) Bytes() (total int64) {
 	}
 	for _, k := range s.kinds {
 		k.pages.mu.Lock()
-		total += int64(k.pages.total) * int64(max(pageBytes, k.size))
+		total += k.pages.bytes + kindBytes + fieldBytes*int64(len(k.Types))
 		k.pages.mu.Unlock()
 	}
 	return total

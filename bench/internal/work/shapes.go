@@ -75,9 +75,8 @@ func Burst(n, workers int) *Trial {
 	s := newScene()
 	schedule, all, k := shoal.NewSchedule(s.w, shoal.Workers(workers)), s.w.Query(), steering()
 	schedule.Add("burst", func(sys *shoal.System) {
-		count := func() int { return n }
-		sys.Spawns(count)
-		sys.Range(count, func(t *shoal.Task, from, to int) error {
+		sys.Spawns(func(int) int { return n })
+		sys.Range(func() int { return n }, func(t *shoal.Task, from, to int) error {
 			var p [1]position
 			var v [1]velocity
 			for i := from; i < to; i++ {

@@ -157,3 +157,14 @@ func TestBytesIsTrueToWithinAFifth(t *testing.T) {
 		})
 	}
 }
+
+func TestAQueryHoldsNothingThroughShrink(t *testing.T) {
+	const n = 16 * shard.Size
+	before, f := LiveHeap(), NewFixture(t)
+	f.Health.SpawnAll(f.World, make([]Health, n), nil)
+	q := f.Query(f.Health)
+	q.DespawnAll(f.World)
+	require.NoError(t, f.Shrink())
+	assert.Less(t, LiveHeap()-before, int64(10*n))
+	assert.Zero(t, q.Count())
+}

@@ -17,7 +17,7 @@ func spawner(s *shoal.Schedule, w *shoal.World, name string, count func(tick uin
 	s.Add(name, func(sys *shoal.System) {
 		now := func() int { return count(w.Tick()) }
 		if hint {
-			sys.Spawns(now)
+			sys.Spawns(func(int) int { return now() })
 		}
 		sys.Range(now, func(task *shoal.Task, from, to int) error {
 			for range to - from {
@@ -60,7 +60,7 @@ func TestAnnouncedSpawnsRunSideBySide(t *testing.T) {
 	var spawned atomic.Int32
 	together := make(chan struct{})
 	s.Add("burst", func(sys *shoal.System) {
-		sys.Spawns(func() int { return workers * perTask })
+		sys.Spawns(func(int) int { return workers * perTask })
 		sys.ChunkSize(perTask)
 		sys.Range(func() int { return workers * perTask }, func(task *shoal.Task, from, to int) error {
 			for range to - from {
@@ -87,7 +87,7 @@ func TestAWrongCountOfSpawnsOnlyChangesHandles(t *testing.T) {
 			f := NewFixture(t)
 			s := f.Schedule(workers)
 			s.Add("spawn", func(sys *shoal.System) {
-				sys.Spawns(func() int { return expected })
+				sys.Spawns(func(int) int { return expected })
 				EachIndex(sys, 1000, func(task *shoal.Task, i int) error {
 					f.Health.Spawn(task, Health(i))
 					return nil
@@ -104,8 +104,80 @@ func TestAPanicInTheCountOfSpawnsIsItsSystemsFailure(t *testing.T) {
 	s := NewFixture(t).Schedule(2)
 	s.Add("first", Once(func(*shoal.Task) {}))
 	s.Add("second", func(sys *shoal.System) {
-		sys.Spawns(func() int { panic("boom") })
+		sys.Spawns(func(int) int { panic("boom") })
 		sys.Once(IdleBody)
 	})
 	assert.ErrorContains(t, s.Run(t.Context(), 1), `system "second" failed in tick 0: panic: boom`)
+}
+
+func TestAPanicInTheCountOfSpawnsShowsNoMarkTwice(t *testing.T) {
+	f := NewFixture(t)
+	f.Populate(5)
+	s, divisor := f.Schedule(1), 1
+	take := AddWatcher(s, "watch", shoal.Added(f.Health))
+	s.Add("spawn", func(sys *shoal.System) {
+		sys.Spawns(func(n int) int { return n / divisor })
+		sys.Once(IdleBody)
+	})
+	RunTicks(t, s, 1)
+	assert.Len(t, take(), 5)
+	divisor = 0
+	assert.Error(t, s.Run(t.Context(), 1))
+	divisor = 1
+	RunTicks(t, s, 1)
+	assert.Empty(t, take())
+}
+
+func TestTheCountOfSpawnsIsToldOfTheSystemsEntities(t *testing.T) {
+	f := NewFixture(t)
+	f.Populate(300)
+	var told []int
+	s := f.Schedule(2)
+	s.Add("double", func(sys *shoal.System) {
+		sys.Where(f.Health)
+		sys.Spawns(func(n int) int {
+			told = append(told, n)
+			return n
+		})
+		EachEntity(sys, func(task *shoal.Task, _ int, e shoal.Entity) { task.Copy(e) })
+	})
+	RunTicks(t, s, 3)
+	assert.Equal(t, []int{300, 600, 1200}, told)
+}
+
+func TestTheCountOfSpawnsSeesASurveyThatWasCarriedOver(t *testing.T) {
+	EachCarrier(t, func(t *testing.T, carry CarryFunc) {
+		f := NewFixture(t)
+		first, second, seen := f.Spawn(), f.Spawn(), 0
+		var s *shoal.Schedule
+		define := func(w *shoal.World) {
+			points := shoal.NewNeighbours[int](w, "points", shoal.Box{Size: shoal.Vec{X: 4000, Y: 10}}, 1)
+			survey := shoal.NewSurvey[int](w, "survey", points)
+			s = shoal.NewSchedule(w)
+			s.Add("spawn", func(sys *shoal.System) {
+				results := survey.Read(sys)
+				sys.Spawns(func(int) int {
+					seen, _ = results.For(first)
+					return seen
+				})
+				sys.Once(IdleBody)
+			})
+			s.Add("put", func(sys *shoal.System) {
+				out := points.Write(sys)
+				sys.Once(func(task *shoal.Task) error {
+					out.Put(task, second, shoal.Vec{}, 1)
+					out.Put(task, first, shoal.Vec{X: 3000}, 1)
+					return nil
+				})
+			})
+			s.Add("survey", func(sys *shoal.System) {
+				survey.EachPoint(sys, func(_ *shoal.Task, p *shoal.SurveyPoint[int, int], _ []shoal.Neighbour[int]) { p.Result = 100 })
+			})
+		}
+		define(f.World)
+		RunTicks(t, s, 1)
+		carry(f.World, define)
+		RunTicks(t, s, 1)
+		assert.Equal(t, 100, seen)
+	})
 }
