@@ -9,7 +9,7 @@ import (
 
 // Deferred changes apply in three steps: prepare, applyShard for each shard in
 // any order or in parallel, and conclude. An entity stays in its shard, so only
-// what crosses shards is left for the last step, as followUps and links.
+// what crosses shards is left for the last step, as follow-ups and links.
 
 // prepare returns the shards that have commands, having added those that spawns
 // need, and the number of commands.
@@ -118,7 +118,7 @@ func (w *World) conclude(j *journal) {
 	w.epoch++
 }
 
-// resolve takes the journal's followUps in the fixed order, and finishes all of
+// resolve takes the journal's follow-ups in the fixed order, and finishes all of
 // them but for their links. The caller clears them when it is done.
 func (w *World) resolve(j *journal) []followUp {
 	followUps := j.gather()

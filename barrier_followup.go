@@ -26,7 +26,7 @@ func (n *followUp) compare(other *followUp) int {
 	return cmp.Or(cmp.Compare(n.call, other.call), cmp.Compare(n.serial, other.serial))
 }
 
-// owing returns the number of the recorders' followUps.
+// owing returns the number of the recorders' follow-ups.
 func (j *journal) owing() (n int) {
 	for _, r := range j.recorders {
 		n += len(r.followUps)
@@ -34,9 +34,9 @@ func (j *journal) owing() (n int) {
 	return n
 }
 
-// gather takes the recorders' followUps, in the fixed order.
+// gather takes the recorders' follow-ups, in the fixed order.
 //
-// Tasks mostly change their own entities, so the followUps come in long stretches
+// Tasks mostly change their own entities, so the follow-ups come in long stretches
 // that are in order and do not overlap. Sorting those first leaves nothing for
 // the full sort to move, and then that takes linear time.
 func (j *journal) gather() []followUp {

@@ -76,7 +76,7 @@ func (j *journal) admitted() (n int) {
 
 func changeOf(c *command) *links.Change { return store.As[links.Change](c.value) }
 
-// resolveLinks carries out the links, and then the cascades, given the followUps
+// resolveLinks carries out the links, and then the cascades, given the follow-ups
 // of the barrier's commands. It uses those up.
 func (w *World) resolveLinks(j *journal, followUps []followUp) {
 	l := w.linker(j)
@@ -147,7 +147,7 @@ func (l *linker) relinkDeferred() {
 	clear(followUps)
 }
 
-// decideShard decides the links of one shard's sources. It leaves a followUp for
+// decideShard decides the links of one shard's sources. It leaves a follow-up for
 // each that dooms its source, or that Strict must hear of.
 func (l *linker) decideShard(member, task int) {
 	r, h, sh := l.journal.recorders[member], l.Hand(member), l.world.store.Shards()[l.shards[task]]
@@ -179,7 +179,7 @@ func (l *linker) decideShard(member, task int) {
 	}
 }
 
-// despawn is one death in a cascade. It leaves followUps only for observers and names.
+// despawn is one death in a cascade. It leaves follow-ups only for observers and names.
 func (l *linker) despawn(member int, sh *store.Shard, e Entity, order uint64, call uint32) {
 	if w := l.world; len(w.observers.all)+len(w.names.of) > 0 {
 		r, c := l.journal.recorders[member], command{entity: e, action: newAction(opDespawn, store.Bare), call: call}
