@@ -43,7 +43,7 @@ func (w *World) linker(j *journal) *linker {
 func (w *World) handOf(r *recorder) *links.Hand {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	for s := range w.schedules.each {
+	for _, s := range w.schedules.all.Live() {
 		if member := slices.Index(s.journal.recorders, r); member >= 0 {
 			return w.linker(&s.journal).Hand(member)
 		}
