@@ -21,7 +21,7 @@ func Example() {
 		log.Fatal(err)
 	}
 	fmt.Println(w.Len(), "bugs")
-	// Output: 4014 bugs
+	// Output: 4003 bugs
 }
 
 func TestPondIsReproducible(t *testing.T) {

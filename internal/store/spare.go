@@ -46,6 +46,15 @@ func (t *Type) give(base unsafe.Pointer, capacity int) {
 // for it to count as steady.
 const steadyBarriers = 8
 
+// history lets a table that fills and empties in every tick keep its arrays.
+type history uint8
+
+const (
+	settled    history = iota
+	justHalved         // by the latest relax
+	swinging           // it had to grow again at once, so only Shrink will cut it
+)
+
 // relax cuts the capacity of a large table: by half if it has lost most of its
 // rows, and to little more than its length if that has become steady.
 func (t *Table) relax() {
@@ -53,10 +62,14 @@ func (t *Table) relax() {
 	if t.steady++; max(rows-int(t.steadyRows), int(t.steadyRows)-rows) > rows/64 {
 		t.steady, t.steadyRows = 0, uint16(rows)
 	}
+	if t.history == justHalved {
+		t.history = settled
+	}
 	switch fit := rows + rows/32; {
-	case capacity <= fewestSpared:
+	case capacity <= fewestSpared || t.history == swinging:
 	case rows < capacity/16*7:
 		t.resize(capacityFor(capacity)/2, false)
+		t.history = justHalved
 	case t.steady == steadyBarriers && rows >= 4*fewestSpared && capacity > fit+rows/32:
 		t.resize(fit, false)
 	}

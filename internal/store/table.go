@@ -19,6 +19,7 @@ type Table struct {
 	pointers bool     // in any column
 	carved   bool     // its columns may lie in slabs
 	holed    bool     // it is in Shard.holed
+	history  history  // of its capacity
 	// The number of holes, and 1 + the row of the latest; see Vacate.
 	holes, lastHole uint32
 	// steady counts the barriers since the length was far from steadyRows; see relax.
@@ -121,6 +122,9 @@ func (t *Table) reserve(n int) {
 			t.resize(guess, true)
 			return
 		}
+	}
+	if t.history == justHalved {
+		t.history = swinging
 	}
 	t.resize(capacityFor(need), false)
 }
