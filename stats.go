@@ -141,3 +141,18 @@ func (s *Schedule) Timings() []Timing {
 	}
 	return all
 }
+
+// Idle names the systems that have had nothing to do since they were added, in
+// their order: those that never ran, and those that ran but never matched an entity.
+// An entity matches by its components, whatever its change marks. Call it between ticks.
+func (s *Schedule) Idle() (neverRan, neverMatched []string) {
+	s.world.mustBeOutsideTick()
+	for _, sys := range s.systems {
+		if !sys.everRan {
+			neverRan = append(neverRan, sys.name)
+		} else if sys.hasEntities() && !sys.everHadRows {
+			neverMatched = append(neverMatched, sys.name)
+		}
+	}
+	return neverRan, neverMatched
+}

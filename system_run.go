@@ -23,6 +23,8 @@ type systemRun struct {
 	marks  bool   // its rows are filtered by marks, or get them
 	since  uint64 // the clock when it last ran
 	ranks  allotment
+
+	everRan, everHadRows bool // in any tick so far; see Schedule.Idle
 }
 
 // A share is what one task gets: some rows of one piece of the selection, or
@@ -43,6 +45,7 @@ type span struct {
 func (sys *System) start() (tasks, size int) {
 	if sys.ran = sys.due(); sys.ran {
 		tasks, size = sys.divide()
+		sys.everRan, sys.everHadRows = true, sys.everHadRows || size > 0
 	}
 	for _, f := range sys.onTurn {
 		f(sys.ran)
@@ -73,9 +76,13 @@ func (sys *System) divide() (tasks, size int) {
 	return tasks, sys.rows
 }
 
+func (sys *System) hasEntities() bool {
+	return sys.kind == kindEach || sys.kind == kindOnce && (len(sys.columns) > 0 || sys.filtered)
+}
+
 // matching cuts the shares of a system that has entities, and returns how many those are.
 func (sys *System) matching() int {
-	if sys.kind == kindRange || sys.kind != kindEach && len(sys.columns) == 0 && !sys.filtered {
+	if !sys.hasEntities() {
 		return 0
 	}
 	sys.cutShares()

@@ -76,6 +76,25 @@ func Seed(seed uint64) WorldOption {
 	return WorldOption{func(w *World) { w.seed = seed }}
 }
 
+// Reseed replaces the seed, so that copies of one world can have different
+// futures. Nothing else changes, and a [Rand] made earlier keeps its stream.
+// [World.Save], [World.Clone] and [World.Restore] carry the new seed.
+//
+// Reseed works between ticks. In a tick, even in an exclusive system or an
+// observer, it returns [ErrRunning], and on a locked world [ErrLocked].
+func (w *World) Reseed(seed uint64) error {
+	err := w.betweenTicks(func() error {
+		w.reseeding.Lock()
+		defer w.reseeding.Unlock()
+		w.seed = seed
+		return nil
+	})
+	if err != nil {
+		return fmt.Errorf("shoal: Reseed: %w", err)
+	}
+	return nil
+}
+
 // Limit caps the number of entities, so that a runaway population is a clear
 // error. A deferred spawn counts at once, and a deferred despawn only when it
 // applies. Past the limit, a spawn on the world panics with [ErrLimit], and
