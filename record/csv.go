@@ -5,6 +5,9 @@
 // follow in the order of their names. Numbers have the fewest digits that read
 // back exactly; the others are NaN, Inf and -Inf. A name that a spreadsheet
 // would take for a formula gets an apostrophe in front.
+//
+// pandas reads the numbers exactly only with float_precision="round_trip" in
+// read_csv; its default parser can change the last digits.
 package record
 
 import (

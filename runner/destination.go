@@ -22,10 +22,11 @@ type files struct {
 }
 
 // newFiles checks that the files that o names can be written, and are distinct.
-// Only -save may replace the file of -load.
+// Only -save may replace the file of -load, and nothing that of -from, which other branches need.
 func newFiles(o options) (f files, _ error) {
 	var taken []*destination
-	loaded, _ := os.Stat(o.load) // nil without -load
+	sourceFlag, source := o.source()
+	loaded, _ := os.Stat(source) // nil if there is none
 	for _, want := range []struct {
 		flag, name string
 		to         **destination
@@ -41,8 +42,8 @@ func newFiles(o options) (f files, _ error) {
 			return f, fileError(want.flag, want.name, err)
 		}
 		d := &destination{target, want.flag, want.name}
-		if d.flag != "save" && d.Is(loaded) {
-			return f, d.clash("load")
+		if (d.flag != "save" || o.from != "") && d.Is(loaded) {
+			return f, d.clash(sourceFlag)
 		}
 		for _, other := range taken {
 			if d.Same(other.Target) {

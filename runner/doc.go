@@ -5,7 +5,7 @@
 //	PROGRAM list [MODEL]
 //	PROGRAM run MODEL [-seed N] [-ticks N] [-workers N] [-set name=value]... [-check] [-json]
 //		[-csv FILE] [-plot FILE] [-gif FILE] [-save FILE] [-save-every N] [-load FILE]
-//		[-limit N] [-stats] [-cpuprofile FILE] [-trace FILE]
+//		[-from FILE] [-limit N] [-stats] [-cpuprofile FILE] [-trace FILE]
 //	PROGRAM verify MODEL [-seed N] [-ticks N] [-workers 1,2,3,8] [-set name=value]... [-check] [-limit N]
 //	PROGRAM plan MODEL [-set name=value]... [-dot]
 //
@@ -24,14 +24,17 @@
 //
 //	model, seed  what was run
 //	ticks        the ticks completed
-//	resumed      with -load, the tick that the run went on from, unless that is 0
+//	resumed      with -load or -from, the tick that the run went on from, unless that is 0
 //	workers      the number of workers used
 //	entities     the live entities at the end
 //	seconds      the time of the ticks, without set-up and measuring
 //	digest       the world's digest, as 16 hexadecimal digits
 //	metrics      name to number, for the final state; null for NaN and infinities
+//	idle         if any systems had nothing to do: never_ran and never_matched
 //	stats        with -stats: shards, tables, bytes, applied, skipped, and timings,
 //	             a list of name, barrier and seconds
+//
+// JavaScript rounds a seed above 2⁵³ as it reads that object.
 //
 // An interrupted run ends after its current tick, and still reports its state.
 // A system can end a run early, and successfully, with [shoal.ErrStop].
@@ -53,17 +56,23 @@
 //
 // The -save flag writes a checkpoint when the run ends or is interrupted, but not
 // after a failure, and -save-every N also at each multiple of N ticks. The file
-// is replaced atomically. A checkpoint that cannot be written ends the run.
+// is replaced atomically. A checkpoint that cannot be written ends the run. So does
+// one with what Define did not register: before the first tick if it is there by then,
+// and otherwise with the state kept in a new file beside the old.
 //
 // The -load flag continues from one, which may be the file of -save. It calls
-// Define but not Populate, and -ticks is the tick to stop at. The model, seed and
-// parameters come from the file; flags may repeat them, but not contradict them.
+// Define and Complete but not Populate, and -ticks is the tick to stop at. The model,
+// seed and parameters come from the file; flags may repeat them, but not contradict them.
 // A parameter that the model has since gained must be given with -set, and one
 // that it has lost is an error. A run that a system stopped stays stopped.
 //
 // A resumed -csv keeps its rows up to the checkpoint's tick, and replaces later
 // ones. A file with missing rows, other columns or other values at that tick is an
 // error, and is left alone. A new file, a pipe, -plot and -gif start at that tick.
+//
+// The -from flag branches from a checkpoint. It is like -load, but -seed and -set
+// replace the file's values, a stopped run goes on, and -csv starts afresh. A
+// parameter that does not fit the stored state is an error that names it.
 //
 // # Seeing what happens
 //

@@ -29,7 +29,7 @@ type options struct {
 	stats     bool
 	saveEvery int
 	// These name files, or are "".
-	csv, plot, gif, save, load, cpuProfile, trace string
+	csv, plot, gif, save, load, from, cpuProfile, trace string
 }
 
 // modelFlags gives o its defaults, and returns the flags of every command that runs a model.
@@ -76,10 +76,19 @@ func (o *options) flags() *flag.FlagSet {
 	fs.Func("save", "save a checkpoint to `FILE` when the run ends or is interrupted", fileFlag(&o.save))
 	fs.Func("save-every", "also save it every `N` ticks", countFlag(&o.saveEvery))
 	fs.Func("load", "continue the run in the checkpoint `FILE`, with its model, seed and parameters", fileFlag(&o.load))
+	fs.Func("from", "branch from the checkpoint `FILE`: like -load, but with a new -seed and -set", fileFlag(&o.from))
 	fs.BoolVar(&o.stats, "stats", false, "also report the world's size, and the time in each system and barrier")
 	fs.Func("cpuprofile", "write a CPU profile of the ticks to `FILE`, for go tool pprof", fileFlag(&o.cpuProfile))
 	fs.Func("trace", "write an execution trace of the ticks to `FILE`, for go tool trace", fileFlag(&o.trace))
 	return fs
+}
+
+// source returns the flag that names a checkpoint to start from, and the file, or "" for none.
+func (o *options) source() (flagName, file string) {
+	if o.from != "" {
+		return "from", o.from
+	}
+	return "load", o.load
 }
 
 // intFlag parses a whole number from least to most, which want describes to the user.

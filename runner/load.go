@@ -13,16 +13,17 @@ import (
 	"github.com/shoal-ecs/shoal"
 )
 
-// A checkpoint is the file of -load, read as far as its snapshot. It belongs to one goroutine.
+// A checkpoint is the file of -load or -from, read as far as its snapshot. It belongs to one goroutine.
 type checkpoint struct {
 	header
-	name string
-	file *os.File
-	rest *bufio.Reader
+	flag, name string
+	values     reflect.Value // the saved parameters, once choose has found them
+	file       *os.File
+	rest       *bufio.Reader
 }
 
-func openCheckpoint(name string) (_ *checkpoint, err error) {
-	c := &checkpoint{name: name}
+func openCheckpoint(flag, name string) (_ *checkpoint, err error) {
+	c := &checkpoint{flag: flag, name: name}
 	if c.file, err = os.Open(name); err != nil {
 		return nil, c.failure(err)
 	}
@@ -37,13 +38,13 @@ func openCheckpoint(name string) (_ *checkpoint, err error) {
 // close may be called again. The file was only read, so an error loses nothing.
 func (c *checkpoint) close() { _ = c.file.Close() }
 
-func (c *checkpoint) failure(err error) error { return fileError("load", c.name, err) }
+func (c *checkpoint) failure(err error) error { return fileError(c.flag, c.name, err) }
 
 func (c *checkpoint) contradiction(format string, args ...any) error {
 	return c.failure(usageError(fmt.Sprintf(format, args...)))
 }
 
-// choose is program.choose for a resumed run. It completes o from the checkpoint.
+// choose is program.choose for a resumed run or a branch. It completes o from the checkpoint.
 func (c *checkpoint) choose(p *program, o *options, names []string) (m *model, values reflect.Value, err error) {
 	if !slices.Contains(p.modelNames(), c.model) {
 		return nil, values, c.failure(fmt.Errorf("it is a run of the model %q, and this program has %s; use the program that saved it",
@@ -58,23 +59,30 @@ func (c *checkpoint) choose(p *program, o *options, names []string) (m *model, v
 	if !o.ticksSet {
 		o.ticks = m.ticks
 	}
+	branching := o.from != ""
 	switch {
 	case m.name != c.model:
 		err = c.contradiction("it is a run of %s, not %s; leave the model's name out", c.model, m.name)
-	case o.seedSet && o.seed != c.seed:
-		err = c.contradiction("it has seed %d, not %d; leave -seed out", c.seed, o.seed)
-	case o.ticks != shoal.Forever && uint64(o.ticks) < c.tick && (o.ticksSet || !c.stopped):
+	case !branching && o.seedSet && o.seed != c.seed:
+		err = c.contradiction("it has seed %d, not %d; leave -seed out, or branch with -from", c.seed, o.seed)
+	case o.ticks != shoal.Forever && uint64(o.ticks) < c.tick && (o.ticksSet || !c.stopped || branching):
 		err = c.contradiction("it is at tick %d, and the run is to stop at tick %d; give -ticks %[1]d or more", c.tick, o.ticks)
 	default:
-		values, err = c.resolve(m, o.settings)
+		c.values, err = c.resolve(m, o.settings, branching)
 	}
-	o.seed = c.seed
+	if values = c.values; err == nil && branching {
+		values, err = m.branchValues(c.header, c.values, o.settings)
+		err = c.failure(err)
+	}
+	if !o.seedSet {
+		o.seed = c.seed
+	}
 	return m, values, err
 }
 
-// resolve returns the saved parameters. The settings may repeat them, and must
+// resolve returns the saved parameters. Only the settings of a branch may contradict them. All must
 // give those that are new, whose defaults need not be how the model used to behave.
-func (c *checkpoint) resolve(m *model, settings []setting) (reflect.Value, error) {
+func (c *checkpoint) resolve(m *model, settings []setting, branching bool) (reflect.Value, error) {
 	asked, err := m.resolve(settings)
 	if err != nil {
 		return asked, err
@@ -91,19 +99,18 @@ func (c *checkpoint) resolve(m *model, settings []setting) (reflect.Value, error
 				m.name, p.name, p.text(values))
 		case !saved:
 			values.Field(p.field).Set(asked.Field(p.field))
-		case given && p.text(asked) != p.text(values):
-			return values, c.contradiction("it has %s=%s, not %s; leave that -set out", p.name, p.text(values), p.text(asked))
+		case !branching && given && p.text(asked) != p.text(values):
+			return values, c.contradiction("it has %s=%s, not %s; leave that -set out, or branch with -from", p.name, p.text(values), p.text(asked))
 		}
 	}
-	if size := m.chosenSize(settings); size != "" && size != c.size && !reflect.DeepEqual(asked.Interface(), values.Interface()) {
+	if size := m.chosenSize(settings); !branching && size != "" && size != c.size && !reflect.DeepEqual(asked.Interface(), values.Interface()) {
 		return values, c.contradiction("its parameters are not those of size=%s; leave that -set out", size)
 	}
 	return values, nil
 }
 
 func (c *checkpoint) savedValues(m *model) (reflect.Value, error) {
-	values := reflect.New(m.defaults.Type()).Elem()
-	values.Set(m.defaults)
+	values := copyOf(m.defaults)
 	if preset, ok := m.sizes[c.size]; ok && c.size != "" {
 		values.Set(preset)
 	} else if c.size != "" && values.NumField() > len(m.params) { // otherwise the parameters say it all
@@ -121,8 +128,7 @@ func (c *checkpoint) savedValues(m *model) (reflect.Value, error) {
 	return values, nil
 }
 
-// start is model.start with the snapshot in place of Populate, whose inputs may
-// be gone. It closes the file, because Windows cannot replace an open one.
+// start resumes the run, or branches from it. It closes the file, because Windows cannot replace an open one.
 func (c *checkpoint) start(m *model, values reflect.Value, o options) (*simulation, error) {
 	defer c.close()
 	// The parameters say how a run began, but the file how large it has become.
@@ -131,21 +137,25 @@ func (c *checkpoint) start(m *model, values reflect.Value, o options) (*simulati
 			return nil, c.failure(err)
 		}
 	}
-	sim, err := m.prepare(values, o)
-	if err != nil {
-		return nil, err
+	begin := m.resume
+	if o.from != "" {
+		begin = m.branch
 	}
-	if err := sim.world.Load(c.rest); err != nil {
-		return nil, c.failure(err)
+	sim, err := begin(c.header, c.rest, values, o)
+	if refusal, ok := errors.AsType[loadError](err); ok {
+		err = c.failure(m.blame(refusal, c.header, c.reread, c.values, values, o))
 	}
-	if _, err := c.rest.ReadByte(); err == nil {
-		return nil, c.failure(errors.New("there are bytes after the checkpoint's end; use a file as -save wrote it"))
-	} else if !errors.Is(err, io.EOF) {
-		return nil, c.failure(err)
+	return sim, err
+}
+
+// reread goes back to the start of the snapshot. It returns nil if it cannot, as in a pipe.
+func (c *checkpoint) reread() io.Reader {
+	if _, err := c.file.Seek(0, io.SeekStart); err != nil {
+		return nil
 	}
-	if sim.world.Tick() != c.tick {
-		return nil, c.failure(errors.New("the header and the snapshot are from different checkpoints; use a file as -save wrote it"))
+	c.rest.Reset(c.file)
+	if _, err := readHeader(c.rest); err != nil {
+		return nil
 	}
-	sim.size, sim.first, sim.stopped = c.size, c.tick, c.stopped
-	return sim, nil
+	return c.rest
 }

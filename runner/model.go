@@ -17,7 +17,8 @@ import (
 //	Width int `param:"width" min:"1" max:"10000" help:"cells from east to west"`
 //
 // A tagged field is an exported int, float64, string or bool of P itself. Only
-// param is required; min and max are inclusive, and for numbers.
+// param is required; min and max are inclusive, and for numbers. The tag start:"true"
+// marks a parameter of the starting state, which -from refuses to change.
 //
 // A Model is not changed by the runner, and is safe to share.
 type Model[P any] struct {
@@ -41,6 +42,11 @@ type Model[P any] struct {
 	Memory func(p P) (defined, populated, running int64)
 	// Populate creates the starting state of a world that Define has seen. It may be nil.
 	Populate func(w *shoal.World, p P) error
+	// Complete adds what a loaded world lacks, such as a component that the model has
+	// gained since the file was saved. It follows every -load and -from, so it must change
+	// nothing in a world that is complete. With -save or -check it is called twice, and a
+	// second change is an error. It may be nil.
+	Complete func(w *shoal.World, p P) error
 	// Metrics measures a world between ticks, and changes nothing in it. It may be nil.
 	Metrics func(w *shoal.World, p P) map[string]float64
 	// Draw paints a world between ticks, for -gif, and changes nothing in it. It may be nil.
@@ -60,16 +66,17 @@ type model struct {
 	params      []param
 	defaults    reflect.Value
 	sizes       map[string]reflect.Value
-	// measures and draws say whether the Model has Metrics and Draw.
-	measures, draws bool
+	// These say whether the Model has Populate, Metrics and Draw.
+	populates, measures, draws bool
 	// define calls Define or Build with a P, and need calls Memory.
 	define func(w *shoal.World, s *shoal.Schedule, p reflect.Value) (hooks, error)
 	need   func(p reflect.Value) need
 }
 
-// hooks are a Model's Populate, Metrics and Draw, bound to one world. They are for use between ticks.
+// hooks are a Model's Populate, Complete, Metrics and Draw, bound to one world. They are for use between ticks.
 type hooks struct {
 	populate func() error
+	complete func() error // nil if the Model has none
 	measure  func() map[string]float64
 	draw     func(*Canvas)
 }
@@ -92,7 +99,7 @@ func (m Model[P]) inspect() (*model, error) {
 	checked := &model{
 		name: m.Name, about: m.About, ticks: m.Ticks, params: params, define: m.define, need: m.need,
 		defaults: reflect.ValueOf(m.Defaults), sizes: map[string]reflect.Value{},
-		measures: m.Metrics != nil, draws: m.Draw != nil,
+		populates: m.Populate != nil, measures: m.Metrics != nil, draws: m.Draw != nil,
 	}
 	for name, p := range m.Sizes {
 		checked.sizes[name] = reflect.ValueOf(p)
@@ -118,7 +125,12 @@ func (m Model[P]) define(w *shoal.World, s *shoal.Schedule, values reflect.Value
 	} else if err := m.Build(w, s, p); err != nil {
 		return hooks{}, err
 	}
+	var complete func() error
+	if m.Complete != nil {
+		complete = func() error { return m.Complete(w, p) }
+	}
 	return hooks{
+		complete: complete,
 		populate: func() error {
 			if m.Populate == nil {
 				return nil

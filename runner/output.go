@@ -23,7 +23,14 @@ type result struct {
 	Digest   string            `json:"digest"`
 	Metrics  map[string]metric `json:"metrics"`
 	Lost     map[string]int64  `json:"lost,omitempty"`
+	Idle     idle              `json:"idle,omitzero"`
 	Stats    *stats            `json:"stats,omitempty"`
+}
+
+// idle names the systems that had nothing to do in this process's ticks. It is not changed once made.
+type idle struct {
+	NeverRan     []string `json:"never_ran,omitempty"`
+	NeverMatched []string `json:"never_matched,omitempty"`
 }
 
 // A metric is a number that may be one that JSON lacks. It is a plain value.
@@ -62,6 +69,12 @@ func (r result) summary() string {
 		r.Model, r.Seed, length, r.Seconds, plural(r.Workers, "worker"), table("  ", rows))
 	for _, part := range slices.Sorted(maps.Keys(r.Lost)) {
 		text += fmt.Sprintf("The %s lost %d: the addressee was not alive, or a reading system was skipped, or there was none.\n", part, r.Lost[part])
+	}
+	for _, name := range r.Idle.NeverRan {
+		text += fmt.Sprintf("The system %q never ran.\n", name)
+	}
+	for _, name := range r.Idle.NeverMatched {
+		text += fmt.Sprintf("The system %q never matched an entity.\n", name)
 	}
 	if r.Stats != nil {
 		text += r.Stats.summary(r.Ticks - r.Resumed)

@@ -15,6 +15,7 @@ import (
 type param struct {
 	name, help string
 	field      int
+	start      bool // it is of the starting state, so a branch cannot change it
 	// valid describes the values that parse accepts.
 	valid string
 	// parse stores text in the field, if it is valid.
@@ -49,6 +50,12 @@ func newParam(f reflect.StructField) (param, error) {
 	}
 	if p.name == "" || strings.ContainsAny(p.name, "= ") {
 		return p, fmt.Errorf(`has the parameter name %q; give one without "=" or spaces`, p.name)
+	}
+	if text, tagged := f.Tag.Lookup("start"); tagged {
+		var err error
+		if p.start, err = strconv.ParseBool(text); err != nil {
+			return p, fmt.Errorf("has start %q; give true or false", text)
+		}
 	}
 	switch f.Type.Kind() {
 	case reflect.Int:

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"reflect"
 
 	"github.com/shoal-ecs/shoal"
@@ -64,15 +63,19 @@ func (p *program) newJob(ctx context.Context, o options, names []string) (*job, 
 	if o.saveEvery > 0 && o.save == "" {
 		return nil, usageError("-save-every has no file to save to; add -save FILE")
 	}
+	if o.load != "" && o.from != "" {
+		return nil, usageError("-load continues a run and -from branches from one; give one of the two")
+	}
 	var (
+		risks  []error
 		from   *checkpoint
 		m      *model
 		values reflect.Value
 		err    error
 	)
-	if o.load == "" {
+	if flag, file := o.source(); file == "" {
 		m, values, err = p.choose(&o, names)
-	} else if from, err = openCheckpoint(o.load); err == nil {
+	} else if from, err = openCheckpoint(flag, file); err == nil {
 		defer from.close()
 		m, values, err = from.choose(p, &o, names)
 	}
@@ -98,11 +101,17 @@ func (p *program) newJob(ctx context.Context, o options, names []string) (*job, 
 			j.sim, err = m.start(values, o)
 		}
 		if err == nil && j.saver != nil {
-			err = j.saver.to.failure(j.sim.writeCheckpoint(io.Discard))
+			risks, err = j.sim.rehearse()
+			err = j.saver.to.failure(err)
 		}
 		return err
 	})
-	if err == nil && from != nil {
+	for _, risk := range risks {
+		p.note("-save %s will fail if an entity then has this component: %v", o.save, risk)
+	}
+	if err == nil && o.from != "" {
+		p.noteBranch(from, m, values, o)
+	} else if err == nil && from != nil {
 		err = p.resume(j)
 	}
 	return j, err
@@ -186,6 +195,11 @@ func (j *job) runTicks(ctx context.Context) error {
 		}
 		if interruption != nil {
 			return interruption
+		}
+		if j.saver != nil && j.recorder != nil && !j.sim.hasRun() { // Metrics or Draw may have registered more
+			if err := j.sim.checkLoadable(); err != nil {
+				return j.saver.to.failure(err)
+			}
 		}
 		if j.periodic() && j.sim.hasRun() && tick%uint64(j.saver.every) == 0 {
 			if err := j.save(); err != nil {

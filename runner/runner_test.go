@@ -37,6 +37,7 @@ func toy(tick func(t *shoal.Task) error) runner.Model[params] {
 		Name: "toy", About: "a toy", Ticks: 5, Defaults: small,
 		Sizes: map[string]params{"small": small, "big": {Count: 50, Rate: 2}},
 		Define: func(w *shoal.World, s *shoal.Schedule, _ params) {
+			shoal.NewComponent[uint64](w)
 			s.Add("grow", func(sys *shoal.System) {
 				sys.Once(func(t *shoal.Task) error {
 					t.Spawn()
@@ -183,7 +184,7 @@ func TestBadCommandLines(t *testing.T) {
 		"list tyo":                    `unknown model "tyo"; choose from: toy, bare`,
 		"run toy bare":                `unexpected argument "bare"`,
 		"run toy size=big":            `write -set size=big`,
-		"run toy -tick 1":             `unknown flag "-tick"; choose from: -check, -cpuprofile, -csv, -gif, -json, -limit, -load, -plot, -save, -save-every, -seed, -set, -stats, -ticks, -trace, -workers`,
+		"run toy -tick 1":             `unknown flag "-tick"; choose from: -check, -cpuprofile, -csv, -from, -gif, -json, -limit, -load, -plot, -save, -save-every, -seed, -set, -stats, -ticks, -trace, -workers`,
 		"run toy -ticks":              `needs an argument: -ticks`,
 		"run toy -ticks -1":           `-ticks: want a whole number, 0 or more`,
 		"run toy -seed -1":            `-seed: want a whole number from 0 to 18446744073709551615`,

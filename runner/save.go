@@ -39,7 +39,12 @@ func newSaver(to *destination, every int) (*saver, error) {
 func (s *saver) untilNext(tick uint64) int { return s.every - int(tick%uint64(s.every)) }
 
 func (s *saver) save(sim *simulation) error {
-	replaced, err := s.to.Replace(sim.writeCheckpoint)
+	replaced, err := false, sim.checkLoadable()
+	if err == nil {
+		replaced, err = s.to.Replace(sim.writeCheckpoint)
+	} else {
+		err = fmt.Errorf("%w; %s", err, s.setAside(sim))
+	}
 	if !replaced {
 		err = fmt.Errorf("tick %d was not saved: %w", sim.world.Tick(), atomicfile.Cause(err))
 		if s.holds != "" {

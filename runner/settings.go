@@ -25,11 +25,22 @@ func (m *model) chosenSize(settings []setting) (size string) {
 	return size
 }
 
-// resolve returns the parameters that the settings ask for. The size goes
-// first, so that the others override it wherever they stand.
+// resolve returns the parameters that the settings ask for.
 func (m *model) resolve(settings []setting) (reflect.Value, error) {
-	values := reflect.New(m.defaults.Type()).Elem()
-	values.Set(m.defaults)
+	return m.apply(m.defaults, settings)
+}
+
+// copyOf returns a copy of the values that can be set.
+func copyOf(values reflect.Value) reflect.Value {
+	twin := reflect.New(values.Type()).Elem()
+	twin.Set(values)
+	return twin
+}
+
+// apply returns base as the settings change it. The size goes first, so that
+// the others override it wherever they stand.
+func (m *model) apply(base reflect.Value, settings []setting) (reflect.Value, error) {
+	values := copyOf(base)
 	for _, s := range settings {
 		if !m.picksSize(s.name) {
 			continue

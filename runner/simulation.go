@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/shoal-ecs/shoal"
+	"github.com/shoal-ecs/shoal/internal/inventory"
 )
 
 // A simulation is a model's world. One goroutine at a time may use it.
@@ -22,8 +23,9 @@ type simulation struct {
 	world      *shoal.World
 	schedule   *shoal.Schedule
 	hooks
-	first   uint64 // the tick of the checkpoint that it was loaded from, or 0
-	stopped bool   // whether a system has ended the run, perhaps before that checkpoint
+	defined []inventory.Item // what Define registered, which is all that -load will know
+	first   uint64           // the tick of the checkpoint that it was loaded from, or 0
+	stopped bool             // whether a system has ended the run, perhaps before that checkpoint
 	elapsed time.Duration
 }
 
@@ -48,19 +50,23 @@ func (m *model) prepare(values reflect.Value, o options) (_ *simulation, err err
 	if sim.hooks, err = m.define(sim.world, sim.schedule, values); err != nil {
 		return nil, fmt.Errorf("setting up %s: %w", m.name, err)
 	}
-	return sim, nil
+	sim.defined, err = inventory.Of(sim.world)
+	return sim, err
+}
+
+// catchLimit is deferred by a set-up. A spawn past -limit panics, but is no bug
+// in the model. Other panics go on.
+func (m *model) catchLimit(err *error) {
+	cause := recover()
+	if full, ok := cause.(error); ok && errors.Is(full, shoal.ErrLimit) {
+		*err = fmt.Errorf("setting up %s: %w", m.name, full)
+	} else if cause != nil {
+		panic(cause)
+	}
 }
 
 func (m *model) start(values reflect.Value, o options) (_ *simulation, err error) {
-	// A spawn past -limit panics, but is no bug in the model. Other panics go on.
-	defer func() {
-		cause := recover()
-		if full, ok := cause.(error); ok && errors.Is(full, shoal.ErrLimit) {
-			err = fmt.Errorf("setting up %s: %w", m.name, full)
-		} else if cause != nil {
-			panic(cause)
-		}
-	}()
+	defer m.catchLimit(&err)
 	sim, err := m.prepare(values, o)
 	if err != nil {
 		return nil, err
@@ -92,6 +98,9 @@ func (s *simulation) result(withStats bool) (result, error) {
 		Seconds: s.elapsed.Seconds(), Digest: fmt.Sprintf("%016x", digest), Metrics: map[string]metric{},
 	}
 	r.Lost = maps.Collect(s.world.Stats().Lost.ByPart())
+	if s.hasRun() {
+		r.Idle.NeverRan, r.Idle.NeverMatched = s.schedule.Idle()
+	}
 	for name, v := range s.measure() {
 		r.Metrics[name] = metric(v)
 	}

@@ -3,7 +3,7 @@
 //	shoal list [MODEL]
 //	shoal run MODEL [-seed N] [-ticks N] [-workers N] [-set name=value]... [-check] [-json]
 //		[-csv FILE] [-plot FILE] [-gif FILE] [-save FILE] [-save-every N] [-load FILE]
-//		[-stats] [-cpuprofile FILE] [-trace FILE]
+//		[-from FILE] [-limit N] [-stats] [-cpuprofile FILE] [-trace FILE]
 //	shoal verify MODEL [-seed N] [-ticks N] [-workers 1,2,3,8] [-set name=value]... [-check]
 //	shoal plan MODEL [-set name=value]... [-dot]
 //

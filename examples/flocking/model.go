@@ -9,9 +9,9 @@ import (
 
 // Params are the model's parameters.
 type Params struct {
-	Birds  int     `param:"birds" min:"0" max:"100000000" help:"birds in the sky"`
-	Width  float64 `param:"width" min:"1" max:"1e9" help:"length of the sky from west to east"`
-	Height float64 `param:"height" min:"1" max:"1e9" help:"length of the sky from north to south"`
+	Birds  int     `param:"birds" start:"true" min:"0" max:"100000000" help:"birds in the sky"`
+	Width  float64 `param:"width" start:"true" min:"1" max:"1e9" help:"length of the sky from west to east"`
+	Height float64 `param:"height" start:"true" min:"1" max:"1e9" help:"length of the sky from north to south"`
 	Sight  float64 `param:"sight" min:"0.001" max:"1e9" help:"how far a bird sees"`
 }
 

@@ -7,7 +7,7 @@ import (
 
 // Params are the model's parameters.
 type Params struct {
-	Cells int `param:"cells" min:"3" max:"200" help:"unit cells, of 4 atoms, along each side of the box"`
+	Cells int `param:"cells" start:"true" min:"3" max:"200" help:"unit cells, of 4 atoms, along each side of the box"`
 }
 
 // Model describes the model to the runner.

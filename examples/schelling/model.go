@@ -11,7 +11,7 @@ import (
 type Params struct {
 	Width     int `param:"width" min:"1" max:"20000" help:"cells from west to east"`
 	Height    int `param:"height" min:"1" max:"20000" help:"cells from north to south"`
-	Agents    int `param:"agents" min:"0" max:"100000000" help:"agents, half in each group"`
+	Agents    int `param:"agents" start:"true" min:"0" max:"100000000" help:"agents, half in each group"`
 	Radius    int `param:"radius" min:"0" max:"20000" help:"how many cells an agent looks in each direction"`
 	Threshold int `param:"threshold" min:"0" help:"neighbours of its own group that make an agent happy"`
 }

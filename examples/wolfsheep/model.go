@@ -11,8 +11,8 @@ import (
 type Params struct {
 	Width      int     `param:"width" min:"1" max:"20000" help:"cells from west to east"`
 	Height     int     `param:"height" min:"1" max:"20000" help:"cells from north to south"`
-	Sheep      int     `param:"sheep" min:"0" max:"100000000" help:"sheep at the start"`
-	Wolves     int     `param:"wolves" min:"0" max:"100000000" help:"wolves at the start"`
+	Sheep      int     `param:"sheep" start:"true" min:"0" max:"100000000" help:"sheep at the start"`
+	Wolves     int     `param:"wolves" start:"true" min:"0" max:"100000000" help:"wolves at the start"`
 	Regrowth   int     `param:"regrowth" min:"1" max:"30000" help:"ticks that eaten grass takes to grow"`
 	SheepBirth float64 `param:"sheep-birth" min:"0" max:"1" help:"chance that a sheep breeds in a tick"`
 	WolfBirth  float64 `param:"wolf-birth" min:"0" max:"1" help:"chance that a wolf breeds in a tick"`

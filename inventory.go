@@ -1,0 +1,23 @@
+package shoal
+
+import "github.com/shoal-ecs/shoal/internal/inventory"
+
+func init() {
+	inventory.Of = func(world any) ([]inventory.Item, error) { return world.(*World).inventory() }
+}
+
+func (w *World) inventory() (items []inventory.Item, _ error) {
+	err := w.betweenTicks(func() error {
+		hasValues := w.store.UsedTypes()
+		for _, t := range w.store.Types() {
+			items = append(items, inventory.Item{Name: "component " + w.typeNames.component(t), Type: t.Go, HasValues: hasValues[t]})
+		}
+		for _, p := range w.parts.all {
+			if p.keeping != temporary {
+				items = append(items, inventory.Item{Name: w.typeNames.saved(p), Type: p.state.Type().Elem(), HasValues: true})
+			}
+		}
+		return nil
+	})
+	return items, err
+}

@@ -1,0 +1,68 @@
+package runner
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/shoal-ecs/shoal/internal/atomicfile"
+	"github.com/shoal-ecs/shoal/internal/codec"
+	"github.com/shoal-ecs/shoal/internal/inventory"
+)
+
+// checkLoadable returns an error if the world holds what Define did not register,
+// which -load would refuse. It compares names, so it needs no second world.
+func (s *simulation) checkLoadable() error {
+	items, err := inventory.Of(s.world)
+	if err != nil {
+		return err
+	}
+	var late []string
+	for _, item := range items {
+		same := func(d inventory.Item) bool { return d.Name == item.Name && d.Type == item.Type }
+		if item.HasValues && !slices.ContainsFunc(s.defined, same) {
+			late = append(late, item.Name)
+		}
+	}
+	if late == nil {
+		return nil
+	}
+	slices.Sort(late) // tasks register in any order
+	return fmt.Errorf("-load would refuse the checkpoint, because Define does not register the %s; "+
+		"register that in Define, with shoal.NewComponent or the like and any shoal.NameType", strings.Join(late, ", the "))
+}
+
+// rehearse finds what would keep the starting state from being saved and loaded. The
+// risks are types that cannot be saved, but which no entity need ever have between ticks.
+func (s *simulation) rehearse() (risks []error, _ error) {
+	if err := s.writeCheckpoint(io.Discard); err != nil {
+		return nil, err
+	}
+	if err := s.checkLoadable(); err != nil {
+		return nil, err
+	}
+	items, err := inventory.Of(s.world)
+	for _, item := range items {
+		if risk := codec.Compile(item.Type).Storable(); risk != nil {
+			risks = append(risks, risk)
+		}
+	}
+	return risks, err
+}
+
+// setAside writes a checkpoint that only a mended model can load to a new file, and says where.
+func (s *saver) setAside(sim *simulation) string {
+	dir, name := filepath.Split(s.to.Path())
+	file, err := os.CreateTemp(filepath.Clean(dir), fmt.Sprintf("%s.tick%d-*", name, sim.world.Tick()))
+	if err == nil {
+		if err = errors.Join(sim.writeCheckpoint(file), atomicfile.Sync(file), file.Close()); err == nil {
+			return fmt.Sprintf("the state is kept in %s, which -load will then take", file.Name())
+		}
+		_ = os.Remove(file.Name()) // half a checkpoint is of no use
+	}
+	return fmt.Sprintf("the state could not be kept in another file either: %v", atomicfile.Cause(err))
+}
