@@ -1,7 +1,6 @@
 package shoal
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/shoal-ecs/shoal/internal/group"
@@ -32,8 +31,39 @@ func (d occupantsDefinition) NewState() *occupantsState { return &occupantsState
 func (occupantsDefinition) Trim(s *occupantsState)      { s.Index.Trim() }
 
 func (d occupantsDefinition) Validate(s *occupantsState, _ func(Entity) bool) error {
-	keys := len(s.Index.Starts) - 1
-	return cmp.Or(sameSetting(s.Lattice, d.shape), wellFormed(s.Index.Valid() && (keys < 0 || keys == d.shape.Len())))
+	keys, old := len(s.Index.Starts)-1, s.Lattice
+	if !s.Index.Valid() || keys >= 0 && (old.Width < 1 || keys%old.Width != 0 || keys/old.Width != old.Height) {
+		return errMalformed
+	}
+	if old != d.shape && !s.moveTo(d.shape) {
+		return sameSetting(old, d.shape)
+	}
+	return nil
+}
+
+// moveTo keeps each entity's cell on another lattice, and reports whether it can. It
+// cannot if the cell is gone, or if it may have come from wrapping round another size.
+func (s *occupantsState) moveTo(shape Lattice) bool {
+	old := s.Lattice
+	if len(s.Index.Starts) > 0 {
+		if len(s.Index.Items) > 0 && old.Wrap && (old.Width != shape.Width || old.Height != shape.Height) {
+			return false
+		}
+		starts := make([]uint32, shape.Len()+1)
+		for i := range shape.Len() {
+			starts[i+1] = starts[i]
+			if x, y := i%shape.Width, i/shape.Width; x < old.Width && y < old.Height {
+				key := y*old.Width + x
+				starts[i+1] += s.Index.Starts[key+1] - s.Index.Starts[key]
+			}
+		}
+		if int(starts[shape.Len()]) != len(s.Index.Items) {
+			return false
+		}
+		s.Index.Starts = starts // both lattices go row by row, so the items keep their order
+	}
+	s.Lattice = shape
+	return true
 }
 
 // NewOccupants returns w's lists with this name. New ones start empty.

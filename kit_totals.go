@@ -28,8 +28,22 @@ func NewTotals[T any](w *World, name string, identity T, combine func(a, b T) T)
 	if combine == nil {
 		panic("shoal: the " + id.String() + " have no function to combine values; give one, such as a sum")
 	}
-	p, state := register(w, id, digested, mailDefinition[group.Folded[T], *group.Folded[T]]{})
+	p, state := register(w, id, digested, totalsDefinition[T]{identity: identity})
 	return Totals[T]{p, state, &group.Fold[T]{Identity: identity, Combine: combine}}
+}
+
+// totalsDefinition is immutable.
+type totalsDefinition[T any] struct {
+	mailDefinition[group.Folded[T], *group.Folded[T]]
+	identity T
+}
+
+// Validate gives the free slots the present identity, which a migration would not make of the old one.
+func (d totalsDefinition[T]) Validate(s *mailState[group.Folded[T]], alive func(Entity) bool) error {
+	for i := range s.Bags {
+		s.Bags[i].Mail.ResetFree(d.identity)
+	}
+	return d.mailDefinition.Validate(s, alive)
 }
 
 // Write declares that the system sends values. They are folded, in parallel, when it ends.

@@ -23,6 +23,7 @@ type definition[S any] interface {
 	// Validate completes "the grid so-and-so…" if a state is broken, or does not suit
 	// the settings. A checksum shows that a file is as it was written, not that Save
 	// wrote it, so this must refuse whatever could index out of range or loop for ever.
+	// The state is not yet any world's, so a derived one may be rebuilt to suit the settings.
 	Validate(state *S, alive func(Entity) bool) error
 	// Trim gives back the memory that a state does not use.
 	Trim(state *S)
@@ -123,7 +124,7 @@ func wellFormed(ok bool) error {
 
 func sameSetting[T comparable](saved, defined T) error {
 	if saved != defined {
-		return fmt.Errorf("was %+v and is now %+v; define it as it was", saved, defined)
+		return fmt.Errorf("was %+v and is now %+v; define it as it was, or have Load leave it out with shoal.Discard", saved, defined)
 	}
 	return nil
 }

@@ -16,11 +16,11 @@ import (
 	"github.com/shoal-ecs/shoal/internal/store"
 )
 
-// The format is in docs/checkpoints.md. A change to it, or to the layout of a
+// The format is in docs/formats.md. A change to it, or to the layout of a
 // part's state, needs a new version and a way to read the old ones.
 const (
-	snapshotMagic   = "\x89SHOAL\r\n"
-	snapshotVersion = 1
+	snapshotMagic = "\x89SHOAL\r\n"
+	newestFormat  = 2
 )
 
 // NameType sets the name by which snapshots and digests know T, as a component,
@@ -109,10 +109,12 @@ func (w *World) save(out io.Writer) error {
 	if err := cmp.Or(w.storable(), typesErr, partsErr); err != nil {
 		return err
 	}
-	if _, err := out.Write(binary.LittleEndian.AppendUint32([]byte(snapshotMagic), snapshotVersion)); err != nil {
+	format := w.format()
+	if _, err := out.Write(binary.LittleEndian.AppendUint32([]byte(snapshotMagic), format)); err != nil {
 		return err
 	}
 	e := codec.NewEncoder(out)
+	e.Format2 = format == 2
 	e.Uint(w.seed)
 	e.Uint(w.Tick())
 	e.Uint(uint64(w.census.limit))
@@ -140,6 +142,25 @@ func (w *World) save(out io.Writer) error {
 		e.Values(p.codec(), p.state.UnsafePointer(), 1)
 	})
 	return e.Close()
+}
+
+// format returns the oldest format that holds the world, so that the most releases can read it.
+func (w *World) format() uint32 {
+	for _, sh := range w.store.Shards() {
+		for _, t := range sh.Tables() {
+			for _, typ := range t.Archetype.Types {
+				if n := len(t.Entities); n > 0 && !typ.Codec().Empty() && typ.Codec().NeedsFormat2(t.Column(typ).Pointer(), n) {
+					return 2
+				}
+			}
+		}
+	}
+	for _, p := range w.parts.all {
+		if p.keeping != temporary && p.codec().NeedsFormat2(p.state.UnsafePointer(), 1) {
+			return 2
+		}
+	}
+	return 1
 }
 
 // encodeSorted writes a count, and then each name with its value.
@@ -178,8 +199,9 @@ func decodeSorted(d *codec.Decoder, value func(name string) error) {
 // components and stay as they are in resources. A resource or the like that the
 // file lacks stays as it is.
 //
-// A file that is truncated, corrupt, foreign or newer, a missing type and a
-// changed layout are errors that say so. After any error the world is as it was.
+// A file that is truncated, corrupt, foreign or newer is an error that says so. So
+// is a missing or changed type that has values, unless [MatchFields], [Convert] or
+// [Discard] says how it loads. After any error the world is as it was.
 //
 // Load works between ticks. In a tick, even in an exclusive system or an
 // observer, it returns [ErrRunning], and on a locked world [ErrLocked]. It fails
@@ -200,16 +222,18 @@ func (w *World) load(in io.Reader) error {
 	if err := cmp.Or(typesErr, partsErr); err != nil {
 		return err
 	}
-	if err := readHeader(in); err != nil {
+	format, err := readHeader(in)
+	if err != nil {
 		return err
 	}
 	d := codec.NewDecoder(in)
+	d.Format2 = format == 2
 	img := &image{seed: d.Uint(), tick: d.Uint()}
 	img.limit = int64(min(d.Uint(), math.MaxInt64))
-	img.entities = store.DecodeImage(d, decodeTypes(d, types))
+	img.entities = store.DecodeImage(d, w.decodeTypes(d, types))
 	img.decodeNames(d)
 	img.decodeSystems(d)
-	img.decodeParts(d, parts)
+	w.decodeParts(d, img, parts)
 	if err := d.Close(); err != nil {
 		return err
 	}
@@ -220,45 +244,21 @@ func (w *World) load(in io.Reader) error {
 	return nil
 }
 
-func readHeader(in io.Reader) error {
+func readHeader(in io.Reader) (format uint32, err error) {
 	header := make([]byte, len(snapshotMagic)+4)
 	n, err := io.ReadFull(in, header)
-	switch version := binary.LittleEndian.Uint32(header[len(snapshotMagic):]); {
+	switch format = binary.LittleEndian.Uint32(header[len(snapshotMagic):]); {
 	case !bytes.HasPrefix([]byte(snapshotMagic), header[:min(n, len(snapshotMagic))]):
-		return errors.New("the data is not a Shoal snapshot; pass what World.Save wrote")
+		return 0, errors.New("the data is not a Shoal snapshot; pass what World.Save wrote")
 	case errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF):
-		return fmt.Errorf("the snapshot is truncated after %d bytes: %w", n, io.ErrUnexpectedEOF)
+		return 0, fmt.Errorf("the snapshot is truncated after %d bytes: %w", n, io.ErrUnexpectedEOF)
 	case err != nil:
-		return err
-	case version != snapshotVersion:
-		return fmt.Errorf("the snapshot has format %d, and this release reads format %d; it is corrupt, or needs a newer Shoal",
-			version, snapshotVersion)
+		return 0, err
+	case format < 1 || format > newestFormat:
+		return 0, fmt.Errorf("the snapshot has format %d, and this release reads formats 1 to %d; it is corrupt, or needs a newer Shoal",
+			format, newestFormat)
 	}
-	return nil
-}
-
-func decodeTypes(d *codec.Decoder, known map[string]*store.Type) (types []*store.Type) {
-	decodeSorted(d, func(name string) error {
-		t := known[name]
-		if t == nil {
-			return missing("component " + name)
-		}
-		types = append(types, t)
-		return sameLayout(d, "component "+name, t.Codec())
-	})
-	return types
-}
-
-func missing(what string) error {
-	return fmt.Errorf("the snapshot has the %s, and the world does not; register it before Load, "+
-		"or give a renamed type its old name with shoal.NameType", what)
-}
-
-func sameLayout(d *codec.Decoder, what string, c *codec.Codec) error {
-	if saved := d.String(); saved != c.Layout() && d.Err() == nil {
-		return fmt.Errorf("the %s has changed since the snapshot: %s; load it with the type as it was", what, codec.LayoutDiff(saved, c.Layout()))
-	}
-	return nil
+	return format, nil
 }
 
 func (img *image) decodeNames(d *codec.Decoder) {
@@ -283,22 +283,6 @@ func (img *image) decodeSystems(d *codec.Decoder) {
 			return fmt.Errorf("the system %q %w", name, errMalformed)
 		}
 		img.systems[name] = systemState{int64(lane), ran}
-		return nil
-	})
-}
-
-func (img *image) decodeParts(d *codec.Decoder, known map[string]*part) {
-	decodeSorted(d, func(name string) error {
-		p := known[name]
-		if p == nil {
-			return missing(name)
-		}
-		if err := sameLayout(d, name, p.codec()); err != nil {
-			return err
-		}
-		if state := d.Array(p.codec(), 1); state != nil {
-			img.parts = append(img.parts, partImage{p, reflect.NewAt(p.state.Type().Elem(), state)})
-		}
 		return nil
 	})
 }

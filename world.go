@@ -51,17 +51,18 @@ type World struct {
 	// mu guards the rest, and every change of mode. It is taken before any shard's
 	// lock. It is released for observers and systems, but held while a call on the whole
 	// world, such as Save, runs the user's marshalling methods, reader or writer.
-	mu        sync.Mutex
-	epoch     uint64 // changes whenever a schedule may find other rows than before
-	deferred  deferred
-	counts    counts
-	names     names
-	parts     parts
-	observers observers
-	relations relations
-	typeNames typeNames
-	schedules schedules
-	queries   weaklist.List[Query] // those that Shrink must see to
+	mu         sync.Mutex
+	epoch      uint64 // changes whenever a schedule may find other rows than before
+	deferred   deferred
+	counts     counts
+	names      names
+	parts      parts
+	observers  observers
+	relations  relations
+	typeNames  typeNames
+	migrations migrations
+	schedules  schedules
+	queries    weaklist.List[Query] // those that Shrink must see to
 }
 
 // align64 aligns the next field. go.uber.org/atomic's 64-bit types do not align

@@ -2,8 +2,8 @@ package lj
 
 import "github.com/shoal-ecs/shoal"
 
-// Checkpoints from before the kit kept lists of pairs hold the model's own, and
-// Load wants all that a file holds to be registered. No system uses any of it.
+// Checkpoints from before the kit kept lists of pairs hold the model's own. No system uses
+// any of it, but it is registered and not discarded, so that they load with the digest they had.
 type (
 	serial int32
 	roster []serial

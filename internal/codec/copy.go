@@ -9,10 +9,10 @@ import (
 
 // Copy makes the n zeroed values at dst deep copies of those at src, sharing no
 // mutable memory with them. Transient fields stay zero, nil stays distinct from
-// empty, and a type that marshals itself goes through its methods. What was
-// shared within src is copied once for each way to it.
+// empty, and a type that marshals itself goes through its methods, but for a time,
+// which is assigned. What was shared within src is copied once for each way to it.
 //
-// Copy fails where [Encoder.Values] would, and may leave dst partly written.
+// Copy fails where [Encoder.Values] would, except over times, and may leave dst partly written.
 func (c *Codec) Copy(dst, src unsafe.Pointer, n int) error {
 	if n == 0 {
 		return nil
@@ -33,6 +33,7 @@ func (c *Codec) Copy(dst, src unsafe.Pointer, n int) error {
 type copier struct {
 	codec *Codec
 	trail trail
+	zones zones // if not nil, times come out as they would from a stream
 }
 
 func (k *copier) copySpan(dst unsafe.Pointer, src span) error {
@@ -56,12 +57,19 @@ func (k *copier) copyValue(dst unsafe.Pointer, src ref) error {
 	switch {
 	case src.bitwise:
 		return k.copySpan(dst, span{src.node, src.at, 1})
+	case src.isTime && k.zones == nil:
+		*ref{src.node, dst}.time() = *src.time() // a zone is immutable
+		return nil
 	case src.marshals:
 		b, err := src.marshal()
 		if err != nil {
 			return err
 		}
-		return ref{src.node, dst}.unmarshal(slices.Clone(b))
+		to := ref{src.node, dst}
+		if err := to.unmarshal(slices.Clone(b)); err != nil {
+			return err
+		}
+		return k.zones.apply(to, k.zones.name(src))
 	}
 	switch src.kind {
 	case kindString:

@@ -23,13 +23,18 @@ var (
 // Memory grows as values arrive. Ahead of them it allocates about 1 MiB, or one
 // value for each level of nesting if the type is larger than that.
 type Decoder struct {
+	// Format2 is the [Encoder]'s. Set it before the first value.
+	Format2 bool
+
+	zones   zones
+	words   wordEvidence
 	in      frameReader
 	depth   int // of non-empty slices and maps
 	scratch [batchSize]byte
 }
 
 // NewDecoder returns a Decoder that reads from r.
-func NewDecoder(r io.Reader) *Decoder { return &Decoder{in: frameReader{r: r}} }
+func NewDecoder(r io.Reader) *Decoder { return &Decoder{in: frameReader{r: r}, zones: zones{}} }
 
 // Fail stops the Decoder with err, unless err is nil or it has stopped already.
 func (d *Decoder) Fail(err error) { d.in.fail(err) }
@@ -39,7 +44,10 @@ func (d *Decoder) Err() error { return d.in.err }
 
 // Close demands that the stream end here, and returns the first error. It does
 // not close the reader. A later read is an error.
-func (d *Decoder) Close() error { return d.in.close() }
+func (d *Decoder) Close() error {
+	d.Fail(d.words.check())
+	return d.in.close()
+}
 
 // Uint reads a uvarint, which must be in its shortest form.
 func (d *Decoder) Uint() uint64 {
@@ -74,12 +82,14 @@ func (d *Decoder) Array(c *Codec, n int) unsafe.Pointer {
 		d.in.malformed("a count is %d", n)
 	}
 	d.Fail(c.unstorable)
+	d.words.reading = c.root.typ
 	return d.readElements(reflect.SliceOf(c.root.typ), c.root, n)
 }
 
 // Values reads n > 0 values of c's type into the zeroed ones at p.
 func (d *Decoder) Values(c *Codec, p unsafe.Pointer, n int) {
 	if d.Fail(c.unstorable); d.in.err == nil {
+		d.words.reading = c.root.typ
 		d.fillElements(span{c.root, p, n})
 	}
 }
@@ -136,7 +146,12 @@ func (d *Decoder) fillElements(s span) {
 		d.fillSpan(s)
 		return
 	}
-	for left := s.count; left > 0; left -= batchSize {
+	d.readFiller(s.count)
+}
+
+// readFiller reads the zero bytes that stand for n empty values.
+func (d *Decoder) readFiller(n int) {
+	for left := n; left > 0; left -= batchSize {
 		filler := d.scratch[:min(left, batchSize)]
 		if !d.in.read(filler) {
 			return
@@ -181,10 +196,11 @@ func (d *Decoder) fillSpan(s span) {
 func (d *Decoder) fillValue(r ref) {
 	switch {
 	case r.marshals:
-		if b := d.readSized(); d.in.err == nil {
+		if b, zone := d.readMarshalled(); d.in.err == nil {
 			if err := r.unmarshal(b); err != nil {
 				d.in.malformed("%w", err)
 			}
+			d.Fail(d.zones.apply(r, zone))
 		}
 	case r.kind == kindString:
 		*(*string)(r.at) = d.String()
@@ -201,15 +217,32 @@ func (d *Decoder) fillValue(r ref) {
 	}
 }
 
-// fillContents reads the n elements of a non-nil slice or map.
-func (d *Decoder) fillContents(r ref, n int) {
-	if n > 0 && d.depth == maxDepth {
+func (d *Decoder) readMarshalled() (b []byte, zone string) {
+	if b = d.readSized(); d.Format2 {
+		zone = d.String()
+	}
+	return b, zone
+}
+
+// descend enters a slice or map, unless that is too deep.
+func (d *Decoder) descend(hasElements bool) bool {
+	if hasElements && d.depth == maxDepth {
 		d.in.malformed("slices and maps nest more than %d deep", maxDepth)
-		return
+		return false
 	}
 	d.depth++
+	return true
+}
+
+// fillContents reads the n elements of a non-nil slice or map.
+func (d *Decoder) fillContents(r ref, n int) {
+	if !d.descend(n > 0) {
+		return
+	}
 	if r.kind == kindMap {
 		d.fillMap(r, n)
+	} else if r.words != notWords {
+		d.fillWords(r, n)
 	} else if data := d.readElements(r.typ, r.elem, n); data != nil {
 		*(*sliceHeader)(r.at) = sliceHeader{data, n, n}
 	}

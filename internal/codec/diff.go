@@ -16,8 +16,10 @@ const (
 // LayoutDiff says briefly how two results of [Codec.Layout] differ, as in
 // "field Pos.X was float32 and is now float64". It returns "" only if they are
 // equal, and accepts any strings.
-func LayoutDiff(saved, now string) string {
-	diffs := diffLayouts("", saved, now, 0)
+func LayoutDiff(saved, now string) string { return diffAt("", saved, now) }
+
+func diffAt(path, saved, now string) string {
+	diffs := diffLayouts(path, saved, now, 0)
 	if extra := len(diffs) - maxDiffs; extra > 0 {
 		diffs = append(diffs[:maxDiffs], fmt.Sprintf("and %d more", extra))
 	}

@@ -22,15 +22,31 @@ import (
 // Values that would take no bytes is one zero byte, so that every count is
 // backed by data.
 type Encoder struct {
-	out     frameWriter
-	trail   trail
-	maps    int    // how many maps are being written, one inside another
-	held    []byte // their entries, yet to be sorted
-	scratch [batchSize]byte
+	// Format2 has each marshalled value followed by a string for its time zone. Set it before the first value.
+	Format2 bool
+
+	zones        zones
+	needsFormat2 bool
+	out          frameWriter
+	trail        trail
+	maps         int    // how many maps are being written, one inside another
+	held         []byte // their entries, yet to be sorted
+	scratch      [batchSize]byte
 }
 
 // NewEncoder returns an Encoder that writes to w.
-func NewEncoder(w io.Writer) *Encoder { return &Encoder{out: frameWriter{w: w}} }
+func NewEncoder(w io.Writer) *Encoder { return &Encoder{out: frameWriter{w: w}, zones: zones{}} }
+
+// NeedsFormat2 reports whether format 1 would lose something of the n values at p:
+// the name of a time's zone, or the size of a big number's words.
+func (c *Codec) NeedsFormat2(p unsafe.Pointer, n int) bool {
+	if !c.root.versioned {
+		return false
+	}
+	trial := NewEncoder(io.Discard)
+	trial.Values(c, p, n) // an error will come again
+	return trial.needsFormat2
+}
 
 // Uint writes x as a uvarint.
 func (e *Encoder) Uint(x uint64) { e.write(binary.AppendUvarint(e.scratch[:0], x)) }
@@ -116,6 +132,11 @@ func (e *Encoder) writeValue(c *Codec, r ref) error {
 			return err
 		}
 		e.writeSized(b)
+		if zone := e.zones.name(r); e.Format2 {
+			e.String(zone)
+		} else if zone != "" {
+			e.needsFormat2 = true
+		}
 	case r.kind == kindString:
 		e.String(*(*string)(r.at))
 	case r.kind == kindArray:
@@ -136,7 +157,11 @@ func (e *Encoder) writeValue(c *Codec, r ref) error {
 
 // writeContents writes a non-nil slice or map.
 func (e *Encoder) writeContents(c *Codec, r ref) error {
-	s := c.follow(r)
+	s := c.follow(r).portable(r.node)
+	if r.words != notWords {
+		_, doubt := wordSize(unsafe.Slice((*uint64)(s.base), s.count), r.words) // portable words have 64 bits
+		e.needsFormat2 = e.needsFormat2 || doubt
+	}
 	e.Uint(uint64(s.count) + 1)
 	if s.count == 0 {
 		return nil
@@ -148,7 +173,7 @@ func (e *Encoder) writeContents(c *Codec, r ref) error {
 	if r.kind == kindSlice {
 		return e.writeElements(c, s)
 	}
-	if err := checkKeys(c, s); err != nil {
+	if err := e.checkKeys(c, s); err != nil {
 		return err
 	}
 	return e.writeEntries(c, s)
@@ -186,12 +211,12 @@ func (e *Encoder) writeEntries(c *Codec, s span) error {
 
 // checkKeys fails if two of a map's entries would be decoded with equal keys,
 // which takes a key that is stored only in part.
-func checkKeys(c *Codec, entries span) error {
+func (e *Encoder) checkKeys(c *Codec, entries span) error {
 	key := entries.elem.fields[0].node // at offset zero
 	if key.bitwise || key.kind == kindString && !key.marshals {
 		return nil
 	}
-	k := copier{codec: c}
+	k := copier{codec: c, zones: e.zones}
 	seen := make(map[any]struct{}, entries.count)
 	for i := range entries.count {
 		stored := reflect.New(key.typ)

@@ -34,7 +34,7 @@ func (n *node) describe(b *strings.Builder, outer []*node) {
 		return
 	}
 	if n.marshals {
-		b.WriteString("marshalled")
+		b.WriteString(marshalled)
 		return
 	}
 	outer = append(outer, n)

@@ -36,6 +36,11 @@ type node struct {
 	// marshals says that the portable form comes from MarshalBinary. The rest
 	// of the node still describes the memory.
 	marshals bool
+	// isTime says that the memory is a time.Time, and words whether it is the digits of a big number.
+	isTime bool
+	words  wordKind
+	// versioned says, of a root, that some part is either, so that values may need format 2.
+	versioned bool
 	// flat says that the type holds only bools and numbers. That is so on
 	// every architecture or on none.
 	flat bool
@@ -66,7 +71,8 @@ type builder struct {
 	// unlinked holds the pointers, slices and maps that still lack their elem.
 	// Only they can close a loop, so putting them off means that no struct or
 	// array derives its flags from a half-built node.
-	unlinked []*node
+	unlinked  []*node
+	versioned bool
 }
 
 func buildTree(t reflect.Type) *node {
@@ -80,6 +86,7 @@ func buildTree(t reflect.Type) *node {
 			n.elem = b.node(n.typ.Elem())
 		}
 	}
+	root.versioned = b.versioned
 	return root
 }
 
@@ -126,6 +133,8 @@ func (b *builder) node(t reflect.Type) *node {
 	if marshalsItself(t) {
 		n.marshals, n.flat, n.plain = true, false, false
 		n.bitwise, n.bools, n.transient, n.wire = false, false, false, 1
+		n.isTime = isTime(t)
+		b.versioned = b.versioned || n.isTime
 	}
 	return n
 }
@@ -148,7 +157,7 @@ func (b *builder) fillStruct(n *node) {
 			n.bitwise = n.bitwise && blank && b.node(f.Type).bitwise
 			continue
 		}
-		part := b.node(f.Type)
+		part := b.fieldNode(f)
 		n.fields = append(n.fields, field{node: part, step: "." + f.Name, offset: f.Offset})
 		n.flat = n.flat && part.flat
 		n.plain = n.plain && part.plain
@@ -171,6 +180,17 @@ func (b *builder) entry(t reflect.Type) *node {
 	n := &node{typ: pair, size: pair.Size()}
 	b.fillStruct(n)
 	n.fields[0].step, n.fields[1].step = "[key]", "[]"
+	return n
+}
+
+// fieldNode gives digits a node of their own, since their type does not tell which kind they are.
+func (b *builder) fieldNode(f reflect.StructField) *node {
+	words := wordsIn(f)
+	if words == notWords {
+		return b.node(f.Type)
+	}
+	n := &node{typ: f.Type, size: f.Type.Size(), kind: kindSlice, wire: 1, words: words}
+	b.unlinked, b.versioned = append(b.unlinked, n), true
 	return n
 }
 

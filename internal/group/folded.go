@@ -174,6 +174,17 @@ func (t *Table[T]) add(letters []Letter[T], combine func(a, b T) T, toAll bool) 
 	}
 }
 
+// ResetFree puts the identity into the free slots. The broadcasts' slot has no addressee either, but is not free.
+func (f *Folded[T]) ResetFree(identity T) {
+	for _, box := range slices.Concat(f.Boxes[min(1, len(f.Boxes)):], f.Far) {
+		for i := range box.Slots {
+			if box.Slots[i].To == (entity.ID{}) {
+				box.Slots[i].Value = identity
+			}
+		}
+	}
+}
+
 // Follow does nothing: Seal leaves no slice nil.
 func (*Folded[T]) Follow(*Folded[T]) {}
 

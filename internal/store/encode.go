@@ -14,7 +14,7 @@ import (
 	"github.com/shoal-ecs/shoal/shard"
 )
 
-// This file is the shards' part of the snapshot format; see docs/checkpoints.md.
+// This file is the shards' part of the snapshot format; see docs/formats.md.
 
 // columnCodecs are for the arrays that are not component values.
 type columnCodecs struct{ generation, slot, mark *codec.Codec }
@@ -105,15 +105,17 @@ type imageDecoder struct {
 	*codec.Decoder
 	*Image
 	codecs columnCodecs
+	// These are by the numbers of the file's types.
+	sources []Source
+	places  []int // in Image.types, or -1
+	marked  []bool
 }
 
 // DecodeImage reverses [Store.Encode]. The image is only good if d has no error.
-func DecodeImage(decoder *codec.Decoder, types []*Type) *Image {
-	d := imageDecoder{decoder, &Image{clock: decoder.Uint(), types: types}, newColumnCodecs()}
+func DecodeImage(decoder *codec.Decoder, sources []Source) *Image {
+	d := imageDecoder{Decoder: decoder, Image: &Image{clock: decoder.Uint()}, codecs: newColumnCodecs(), sources: sources}
 	d.require(d.clock > 0 && d.clock < 1<<63, "the clock is out of range")
-	for range types {
-		d.tracked = append(d.tracked, d.upTo(1, "a flag") == 1)
-	}
+	d.assign()
 	count := d.upTo(maxShards, "the number of shards")
 	d.require(count > 0, "there is no shard")
 	// Other cores fill in the slots while this one reads on.
@@ -175,6 +177,9 @@ func (d *imageDecoder) shard(last bool) *shardDraft {
 		draft.tables, draft.rows, seen[key] = append(draft.tables, t), append(draft.rows, rows), true
 		n -= len(rows)
 	}
+	if len(d.types) < len(d.sources) && d.Err() == nil {
+		d.regroup(draft)
+	}
 	return draft
 }
 
@@ -211,8 +216,8 @@ func (s *shardDraft) settle(number int) (problem string) {
 // table returns a table without its handles, and the slots of its rows.
 func (d *imageDecoder) table(number, mostRows int) (t tableImage, slots []uint16) {
 	t.number = number
-	for range d.upTo(len(d.types), "the number of a table's types") {
-		n := d.upTo(len(d.types)-1, "a type's number")
+	for range d.upTo(len(d.sources), "the number of a table's types") {
+		n := d.upTo(len(d.sources)-1, "a type's number")
 		if !d.require(len(t.types) == 0 || n > t.types[len(t.types)-1], "a table's types are out of order") {
 			return t, nil
 		}
@@ -222,10 +227,10 @@ func (d *imageDecoder) table(number, mostRows int) (t tableImage, slots []uint16
 	slots = Slice[uint16](Value{d.Array(d.codecs.slot, rows)}, 0, rows)
 	for i, n := range t.types {
 		var values, marks unsafe.Pointer
-		if typ := d.types[n]; rows > 0 {
-			values = d.column(typ, rows, number*len(t.types)+i)
+		if rows > 0 {
+			values = d.column(d.sources[n], rows, number*len(t.types)+i)
 		}
-		if d.tracked[n] {
+		if d.marked[n] {
 			marks = d.Array(d.codecs.mark, rows)
 		}
 		t.values, t.marks = append(t.values, values), append(t.marks, marks)
@@ -235,10 +240,17 @@ func (d *imageDecoder) table(number, mostRows int) (t tableImage, slots []uint16
 
 // column reads a type's values. Unless there are too many bytes to allocate on
 // trust, they are placed as a table would place them, for the sake of the cache.
-func (d *imageDecoder) column(typ *Type, rows, number int) unsafe.Pointer {
-	switch {
+func (d *imageDecoder) column(from Source, rows, number int) (values unsafe.Pointer) {
+	typ := from.Type
+	switch d.Fail(from.Refusal); {
 	case d.Err() != nil:
 		return nil
+	case from.Migration != nil:
+		if typ != nil && typ.size > 0 {
+			values = typ.allocColumn(rows, number)
+		}
+		from.Migration.Column(d.Decoder, values, rows)
+		return values
 	case typ.Codec().Empty():
 		if d.Fail(typ.Codec().Storable()); typ.size == 0 {
 			return nil
@@ -247,7 +259,7 @@ func (d *imageDecoder) column(typ *Type, rows, number int) unsafe.Pointer {
 	case typ.size == 0 || typ.size > codec.MaxAdvance/uintptr(rows):
 		return d.Array(typ.Codec(), rows)
 	}
-	values := typ.allocColumn(rows, number)
+	values = typ.allocColumn(rows, number)
 	d.Values(typ.Codec(), values, rows)
 	return values
 }

@@ -20,7 +20,7 @@ import (
 
 const snapshotHeader = "\x89SHOAL\r\n\x01\x00\x00\x00"
 
-// framed returns a snapshot with this payload and good checksums, made as docs/checkpoints.md says.
+// framed returns a snapshot with this payload and good checksums, made as docs/formats.md says.
 func framed(payload []byte) []byte {
 	file, table, sum := []byte(snapshotHeader), crc32.MakeTable(crc32.Castagnoli), uint32(0)
 	for _, part := range append(slices.Collect(slices.Chunk(payload, 1<<16)), nil) {
@@ -53,12 +53,12 @@ func TestDamagedSnapshotsAreRefused(t *testing.T) {
 		require.Error(t, w.Load(bytes.NewReader(damaged)), "byte %d", i)
 	}
 	for want, data := range map[string]string{
-		"not a Shoal snapshot":                          "tick,wolves,sheep\n",
-		"format 2, and this release reads format 1":     strings.Replace(string(file), "\n\x01", "\n\x02", 1),
-		"checksum mismatch":                             strings.Replace(string(file), "scent", "scant", 1),
-		"there is data where the stream should end":     string(framed(append(payloadOf(t, file), 0))),
-		"the stream ends where more data is due":        string(framed(payloadOf(t, file)[:500])),
-		"not a Shoal snapshot; pass what World.Save wr": strings.Replace(string(file), "\r\n", "\n", 1),
+		"not a Shoal snapshot":                            "tick,wolves,sheep\n",
+		"format 3, and this release reads formats 1 to 2": strings.Replace(string(file), "\n\x01", "\n\x03", 1),
+		"checksum mismatch":                               strings.Replace(string(file), "scent", "scant", 1),
+		"there is data where the stream should end":       string(framed(append(payloadOf(t, file), 0))),
+		"the stream ends where more data is due":          string(framed(payloadOf(t, file)[:500])),
+		"not a Shoal snapshot; pass what World.Save wr":   strings.Replace(string(file), "\r\n", "\n", 1),
 	} {
 		assert.ErrorContains(t, w.Load(strings.NewReader(data)), want)
 	}

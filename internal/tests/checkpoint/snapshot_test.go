@@ -215,11 +215,6 @@ func TestLoadSaysWhatDiffers(t *testing.T) {
 	grid := func(width int) define {
 		return func(w *shoal.World) { shoal.NewGrid[int](w, "heat", shoal.Lattice{Width: width, Height: 1}) }
 	}
-	space := func(radius float64) define {
-		return func(w *shoal.World) {
-			shoal.NewNeighbours[int](w, "air", shoal.Box{Size: shoal.Vec{X: 1, Y: 1}}, radius)
-		}
-	}
 	bins := func(n int) define { return func(w *shoal.World) { shoal.NewHistogram(w, "ages", 0, 1, n) } }
 	likes := func(d shoal.OnDeath) define { return func(w *shoal.World) { shoal.NewRelation[Likes](w, d) } }
 	bytesGrid := func(w *shoal.World) { shoal.NewGrid[byte](w, "heat", shoal.Lattice{Width: 2, Height: 1}) }
@@ -231,7 +226,6 @@ func TestLoadSaysWhatDiffers(t *testing.T) {
 		"in the order X, Y and now has Y, X":              {spawnNamed[Position], registerNamed[struct{ Y, X float64 }]},
 		"field Cells[] was int and is now uint8":          {grid(2), bytesGrid},
 		"{Width:2 Height:1 Wrap:false} and is now {Width": {grid(2), grid(3)},
-		"Radius:1} and is now":                            {space(1), space(2)},
 		"Bins:2} and is now {Low:0 High:1 Bins:3}":        {bins(2), bins(3)},
 		"had the other OnDeath":                           {likes(shoal.Unlink), likes(shoal.Cascade)},
 		"the world has had entities":                      {spawnNamed[Position], spawnNamed[Position]},
