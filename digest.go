@@ -12,6 +12,7 @@ import (
 // Digest returns a hash of the live entities' handles, names, values and links,
 // and of the world's resources, grids, occupants, messages and totals. Equal worlds
 // have equal digests, whatever their padding, addresses and order of registration.
+// All NaNs count as one, since processors differ in their signs and payloads.
 //
 // Pointers and interfaces are followed, and fields tagged `shoal:"-"` are left
 // out. A func, a channel or a cycle is an error that names the type and field.

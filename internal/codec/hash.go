@@ -15,8 +15,8 @@ const memoThreshold = 512
 
 // Hash returns a hash of the value at p, which must be of c's type. Equal values
 // hash alike in every process and on every architecture: addresses, sharing,
-// slice capacity and map order do not count. Floats count by their bits, and a
-// nil slice or map differs from an empty one.
+// slice capacity and map order do not count. Floats count by their bits, but all
+// NaNs are one. A nil slice or map differs from an empty one.
 //
 // A type whose pointer is an [encoding.BinaryMarshaler] and BinaryUnmarshaler
 // counts by its marshalled bytes. The exception is a struct that embeds such a
@@ -26,7 +26,7 @@ const memoThreshold = 512
 // room for a func, channel, uintptr or unsafe.Pointer, whatever its value.
 func (c *Codec) Hash(seed uint64, p unsafe.Pointer) (uint64, error) {
 	root := span{c.root, p, 1}
-	if c.root.plain {
+	if root.hashesAsItLies() {
 		return hash.Bytes(seed, root.bytes()), nil
 	}
 	if c.opaque != nil {
@@ -156,7 +156,7 @@ func (h *hasher) remember(id identity, m memo) {
 
 // scan hashes the span's own bytes and queues its refs.
 func (h *hasher) scan(s span) (uint64, *fault) {
-	if s.elem.plain {
+	if s.hashesAsItLies() {
 		return hash.Bytes(h.seed, s.bytes()), nil
 	}
 	d := hash.Digest{Seed: h.seed}
@@ -165,7 +165,7 @@ func (h *hasher) scan(s span) (uint64, *fault) {
 }
 
 func (h *hasher) writeSpan(d *hash.Digest, s span) *fault {
-	if s.elem.plain {
+	if s.hashesAsItLies() {
 		d.Write(s.bytes())
 		return nil
 	}
@@ -181,7 +181,7 @@ func (h *hasher) writeSpan(d *hash.Digest, s span) *fault {
 // type nests. Casts and offsets come from the node, which matches the memory.
 func (h *hasher) write(d *hash.Digest, r ref) *fault {
 	switch {
-	case r.plain:
+	case span{r.node, r.at, 1}.hashesAsItLies():
 		d.Write(span{r.node, r.at, 1}.bytes())
 		return nil
 	case r.marshals:
@@ -194,7 +194,7 @@ func (h *hasher) write(d *hash.Digest, r ref) *fault {
 	}
 	switch r.kind {
 	case kindScalar:
-		d.WriteUint(scalarBits(r), r.size)
+		d.WriteUint(r.blend.usual(scalarBits(r)), r.size)
 	case kindInt:
 		d.WriteWord(uint64(*(*int)(r.at)))
 	case kindUint:

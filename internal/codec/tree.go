@@ -32,6 +32,7 @@ type node struct {
 	len    int     // of an array
 	fields []field // of a struct, without the blank and transient ones
 	kind   kind
+	blend  blend // of the value's own memory
 
 	// marshals says that the portable form comes from MarshalBinary. The rest
 	// of the node still describes the memory.
@@ -94,7 +95,7 @@ func (b *builder) node(t reflect.Type) *node {
 	if n, ok := b.nodes[t]; ok {
 		return n
 	}
-	n := &node{typ: t, size: t.Size(), wire: 1}
+	n := &node{typ: t, size: t.Size(), wire: 1, blend: blendOf(t.Kind())}
 	b.nodes[t] = n
 
 	switch t.Kind() {
@@ -141,7 +142,7 @@ func (b *builder) node(t reflect.Type) *node {
 
 func (b *builder) fillArray(n *node, elem reflect.Type, length int) {
 	n.kind, n.elem, n.len = kindArray, b.node(elem), length
-	n.flat, n.plain = n.elem.flat, n.elem.plain
+	n.flat, n.plain, n.blend = n.elem.flat, n.elem.plain, n.elem.blend
 	n.bitwise, n.bools, n.transient = n.elem.bitwise || length == 0, n.elem.bools, n.elem.transient
 	n.wire = uint64(length) * n.elem.wire
 }
@@ -162,6 +163,7 @@ func (b *builder) fillStruct(n *node) {
 		n.flat = n.flat && part.flat
 		n.plain = n.plain && part.plain
 		n.bitwise = n.bitwise && part.bitwise
+		n.blend |= part.blend
 		n.bools = n.bools || part.bools
 		n.transient = n.transient || part.transient
 		n.wire += part.wire
