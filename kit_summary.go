@@ -33,8 +33,8 @@ func mergeSummaries(a, b Summary) Summary {
 	}
 	gap, share := b.mean-a.mean, float64(b.count)/float64(a.count+b.count)
 	return Summary{
-		a.count + b.count, a.sum + b.sum, a.mean + gap*share,
-		a.spread + b.spread + gap*gap*share*float64(a.count),
+		a.count + b.count, a.sum + b.sum, a.mean + float64(gap*share),
+		a.spread + b.spread + float64(gap*gap*share*float64(a.count)),
 		min(a.least, b.least), max(a.largest, b.largest),
 	}
 }
@@ -58,7 +58,7 @@ func (s Summary) Mean() float64 {
 // whole population, divided by the count and not by one less.
 // It is at most the square of half the way from Min to Max.
 func (s Summary) Variance() float64 {
-	half := s.largest/2 - s.least/2
+	half := float64(s.largest/2) - float64(s.least/2)
 	return min(s.spread/float64(s.count), half*half)
 }
 

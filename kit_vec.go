@@ -7,6 +7,9 @@ import (
 )
 
 // Vec is a point or an offset in continuous space. In 2D, Z stays 0. It is a plain value.
+//
+// Its methods round their own products, so they give the same bits on every processor.
+// Wrap a product that you put in a field in float64(), or Add may be fused with it.
 type Vec struct{ X, Y, Z float64 }
 
 // Add returns v + u.

@@ -1,7 +1,6 @@
 package shoal
 
 import (
-	"math"
 	"math/bits"
 
 	"github.com/shoal-ecs/shoal/internal/inline"
@@ -10,8 +9,8 @@ import (
 
 // Rand is a stream of random numbers that depends on its key alone: equal keys
 // give equal streams, and different keys unrelated ones. Making one does not
-// allocate. A *Rand is a [math/rand/v2.Source], for other distributions. It is
-// not for cryptography.
+// allocate. A *Rand is a [math/rand/v2.Source], for other distributions, though
+// only its own draws are sure to be the same on every processor. It is not for cryptography.
 //
 // A Rand belongs to one goroutine. A copy repeats the original's draws.
 type Rand random.Stream
@@ -79,10 +78,4 @@ func (r *Rand) IntN(n int) int {
 			return int(draw)
 		}
 	}
-}
-
-// NormFloat64 returns a normally distributed number with mean 0 and variance 1.
-func (r *Rand) NormFloat64() float64 {
-	radius := math.Sqrt(-2 * math.Log(1-r.Float64()))
-	return radius * math.Cos(2*math.Pi*r.Float64())
 }

@@ -10,6 +10,7 @@ import (
 	"math"
 
 	"github.com/shoal-ecs/shoal"
+	"github.com/shoal-ecs/shoal/portable"
 )
 
 // Bird is a place and a velocity of length 1.
@@ -71,8 +72,8 @@ func populate(w *shoal.World, p Params) error {
 	birds, rng := shoal.NewComponent[Bird](w), w.Rand("populate")
 	for range p.Birds {
 		at := shoal.Vec{X: rng.Float64() * p.Width, Y: rng.Float64() * p.Height}
-		sin, cos := math.Sincos(rng.Float64() * 2 * math.Pi)
-		birds.Spawn(w, Bird{at, shoal.Vec{X: cos, Y: sin}})
+		heading := rng.Float64() * 2 * math.Pi
+		birds.Spawn(w, Bird{at, shoal.Vec{X: portable.Cos(heading), Y: portable.Sin(heading)}})
 	}
 	return nil
 }

@@ -49,7 +49,7 @@ func draw(w *shoal.World, p Params, c *runner.Canvas) {
 	for chunk := range w.Query(birds).Chunks() {
 		for _, b := range birds.In(chunk) {
 			// Birds with one heading have one colour.
-			c.Dot(b.At.X, b.At.Y, color.RGBA{R: uint8(120 + 100*b.Velocity.X), G: 90, B: uint8(120 + 100*b.Velocity.Y), A: 255})
+			c.Dot(b.At.X, b.At.Y, color.RGBA{R: uint8(120 + float64(100*b.Velocity.X)), G: 90, B: uint8(120 + float64(100*b.Velocity.Y)), A: 255})
 		}
 	}
 }

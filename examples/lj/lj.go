@@ -9,7 +9,7 @@ import (
 	"github.com/shoal-ecs/shoal"
 )
 
-const density, cutoff, skin, startTemperature, dt = 0.8442, 2.5, 0.3, 1.44, 0.005
+const cutoff, skin, startTemperature, dt = 2.5, 0.3, 1.44, 0.005
 
 // Motion is where an atom is and where it is going.
 type Motion struct {
@@ -28,13 +28,14 @@ type atom struct {
 	Potential
 }
 
-// spacing is the side of a unit cell, which holds four atoms.
-func spacing() float64 { return math.Cbrt(4 / density) }
+// spacing is the side of a unit cell, which holds four atoms: the cube root of 4/0.8442,
+// for that density. Checkpoints hold the box that it gives, so its last bit must stay.
+const spacing float64 = 1.6795961913825073
 
 func (p Params) atoms() int { return 4 * p.Cells * p.Cells * p.Cells }
 
 func (p Params) box() shoal.Box {
-	side := float64(p.Cells) * spacing()
+	side := float64(float64(p.Cells) * spacing)
 	return shoal.Box{Size: shoal.Vec{X: side, Y: side, Z: side}, Wrap: true}
 }
 
@@ -101,7 +102,7 @@ func populate(w *shoal.World, p Params) error {
 	for c := range p.Cells * p.Cells * p.Cells {
 		corner := shoal.Vec{X: float64(c % p.Cells), Y: float64(c / p.Cells % p.Cells), Z: float64(c / p.Cells / p.Cells)}
 		for _, basis := range []shoal.Vec{{}, {X: 0.5, Y: 0.5}, {X: 0.5, Z: 0.5}, {Y: 0.5, Z: 0.5}} {
-			sites = append(sites, corner.Add(basis).Scale(spacing()))
+			sites = append(sites, corner.Add(basis).Scale(spacing))
 		}
 	}
 	// In a perfect crystal the forces cancel, and every atom has the energy of the first.
@@ -126,7 +127,7 @@ func velocities(n int, rng *shoal.Rand) []shoal.Vec {
 	}
 	for i := range v {
 		v[i] = v[i].Sub(sum.Scale(1 / float64(n)))
-		kinetic += v[i].Dot(v[i]) / 2
+		kinetic += float64(v[i].Dot(v[i]) / 2)
 	}
 	for i := range v {
 		v[i] = v[i].Scale(math.Sqrt(startTemperature / temperature(kinetic, n)))

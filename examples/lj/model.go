@@ -29,7 +29,7 @@ func metrics(w *shoal.World, _ Params) map[string]float64 {
 	for c := range w.Query(motion, energy).Chunks() {
 		energies := energy.In(c)
 		for i, m := range motion.In(c) {
-			kinetic += m.Velocity.Dot(m.Velocity) / 2
+			kinetic += float64(m.Velocity.Dot(m.Velocity) / 2)
 			potential += float64(energies[i])
 		}
 	}

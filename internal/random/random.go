@@ -1,5 +1,5 @@
-// Package random is the arithmetic of keyed random streams. Its numbers are
-// released: they must never change, on any processor.
+// Package random is the arithmetic of keyed random streams. Its numbers are the same
+// on every processor. Those of Uint64 and Float64 are released, and must never change.
 package random
 
 import (
@@ -41,7 +41,7 @@ func (s *Stream) Uint64() uint64 {
 }
 
 // Float64 draws a number in [0, 1).
-func (s *Stream) Float64() float64 { return float64(int64(s.Uint64()>>11)) / (1 << 53) }
+func (s *Stream) Float64() float64 { return float64(float64(int64(s.Uint64()>>11)) / (1 << 53)) }
 
 // FirstFloats fills out with the first Float64 of each entity's stream, which is
 // derived from s with the entity's bits and the salt.
