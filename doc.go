@@ -9,7 +9,8 @@
 //
 // The outcome is that of running the systems one after another, in the order
 // added. That covers values, handles, iteration order, random draws and
-// floating-point sums, for one build on one architecture.
+// floating-point sums. One release gives the same bits on every processor, if the
+// model's own formulas keep the rules in docs/reproducibility.md.
 //
 // # Who may call what
 //
