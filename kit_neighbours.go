@@ -41,17 +41,14 @@ func (d neighboursDefinition[P]) NewState() *neighboursState[P] {
 }
 
 // Validate takes the points over from another radius or box, since they are sorted afresh before
-// a search. But a box that wraps has moved its points, and where they were put is lost.
+// a search. But in a box that wraps, the places of points and of surveys' anchors depend on its size.
 func (d neighboursDefinition[P]) Validate(s *neighboursState[P], _ func(Entity) bool) error {
 	if err := wellFormed(s.Index.Valid(&s.Cells)); err != nil || s.Box == d.Box && s.Radius == d.Radius {
 		return err
 	}
 	points := s.Index.Items
-	if s.Box != d.Box && s.Box.Wrap && len(points) > 0 {
+	if s.Box != d.Box && (s.Box.Wrap || d.Box.Wrap) && len(points) > 0 {
 		return sameSetting(neighboursDefinition[P]{s.Box, s.Radius}, d)
-	}
-	for i := range points {
-		points[i].At = space.Vec(d.Box.Inside(Vec(points[i].At)))
 	}
 	s.Box, s.Radius, s.Cells = d.Box, d.Radius, space.OneCell(d.Box.period(), d.Radius)
 	s.Index.Keep(points)

@@ -183,15 +183,53 @@ func FuzzMigrate(f *testing.F) {
 	for _, change := range [][2]string{{"[]^2", "[]^1"}, {"[]^2", "[1]x"}, {"[2]c", "[0]c"}, {"int8", "func"}, {"Grams", "Kilos"}} {
 		f.Add(bytes.ReplaceAll(payload, []byte(change[0]), []byte(change[1])))
 	}
-	f.Fuzz(func(t *testing.T, payload []byte) {
-		m := newMarket()
-		before := SnapshotOf(t, m.World)
-		if m.Load(bytes.NewReader(framed(payload))) != nil {
-			require.Equal(t, before, SnapshotOf(t, m.World))
-			return
+	f.Fuzz(func(t *testing.T, payload []byte) { migrateForged(t, payload) })
+}
+
+func TestForgedMigrationsAreRefusedOrSound(t *testing.T) {
+	payload, rng, outcomes := payloadOf(t, oldMarket(t)), NewRNG(2, 0), map[bool]int{}
+	for range 60 + Sized(200) {
+		forged := slices.Clone(payload)
+		forged[rng.IntN(len(forged))] ^= 1 << rng.IntN(8)
+		outcomes[migrateForged(t, forged)]++
+	}
+	assert.Len(t, outcomes, 2)
+}
+
+// migrateForged is loadForged for a model that has changed.
+func migrateForged(t *testing.T, payload []byte) (accepted bool) {
+	m := newMarket()
+	before := SnapshotOf(t, m.World)
+	if m.Load(bytes.NewReader(framed(payload))) != nil {
+		require.Equal(t, before, SnapshotOf(t, m.World))
+		return false
+	}
+	require.NoError(t, probe.CheckInvariants(m.World))
+	m.look(t)
+	loadInto(t, newMarket().World, SnapshotOf(t, m.World))
+	return true
+}
+
+func TestASurveyListsItsPairsAgainForAnotherRadius(t *testing.T) {
+	countPairs := func(w *shoal.World, radius float64, file []byte) (pairs int) {
+		air := shoal.NewNeighbours[struct{}](w, "air", shoal.Box{Size: shoal.Vec{X: 20, Y: 20}, Wrap: true}, radius)
+		survey, s := shoal.NewSurvey[int](w, "pairs", air), shoal.NewSchedule(w, shoal.Workers(1))
+		if file != nil {
+			loadInto(t, w, file)
+		} else {
+			Emit(t, w, 1, "put", 20, func(sys *shoal.System) func(*shoal.Task, int) {
+				out := air.Write(sys)
+				return func(task *shoal.Task, i int) { out.Put(task, task.Spawn(), shoal.Vec{X: float64(i)}, struct{}{}) }
+			})
 		}
-		require.NoError(t, probe.CheckInvariants(m.World))
-		m.look(t)
-		loadInto(t, newMarket().World, SnapshotOf(t, m.World))
-	})
+		s.Add("count", func(sys *shoal.System) {
+			survey.EachPair(sys, 0.1, func(_ *shoal.Task, _, _ *shoal.SurveyPoint[int, struct{}], _ shoal.Vec, _ float64) { pairs++ },
+				func(a, b int) int { return a + b })
+		})
+		RunTicks(t, s, 1)
+		return pairs
+	}
+	old := shoal.NewWorld()
+	assert.Equal(t, 20, countPairs(old, 1.5, nil))
+	assert.Equal(t, 60, countPairs(shoal.NewWorld(), 3.5, SnapshotOf(t, old)))
 }

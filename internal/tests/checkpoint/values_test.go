@@ -109,6 +109,24 @@ func TestABigNumberInDoubt(t *testing.T) {
 		neg bool
 		abs []uint
 	}
+	type float struct {
+		prec uint32
+		mode uint8
+		acc  int8
+		form uint8
+		neg  bool
+		mant []uint
+		exp  int32
+	}
+	type late struct {
+		I big.Int
+		F big.Float
+	}
+	assert.ErrorContains(t, refusal[late](t, SnapshotOf(t, worldWith(struct {
+		I words
+		F float
+	}{words{false, []uint{0, 1}}, float{24, 0, 0, 1, false, []uint{1 << 31}, 1}}))), "late: a big.Int", "the proof of 32 bits comes too late")
+
 	got, _ := mustLoad[int64](t, SnapshotOf(t, worldWith(words{false, []uint{1410065408, 2}})), func(w *shoal.World) {
 		shoal.NameType[int64](w, "new")
 		shoal.NameType[words](w, "T")
