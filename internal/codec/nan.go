@@ -1,7 +1,6 @@
 package codec
 
 import (
-	"math"
 	"reflect"
 	"unsafe"
 )
@@ -12,6 +11,9 @@ const (
 	usualNaN64 = 0x7ff8000000000001
 	usualNaN32 = 0x7fc00000
 )
+
+// But for its sign, a NaN's bits are above these.
+const infinity64, infinity32 = 0x7ff << 52, 0xff << 23
 
 // A blend is the set of the sorts of value that some memory holds.
 type blend uint8
@@ -38,42 +40,54 @@ func blendOf(k reflect.Kind) blend {
 // usual returns the bits that stand in a hash for those of a scalar of this blend.
 func (b blend) usual(bits uint64) uint64 {
 	switch {
-	case b == hasFloat64 && math.IsNaN(math.Float64frombits(bits)):
+	case b == hasFloat64 && bits&^(1<<63) > infinity64:
 		return usualNaN64
-	case b == hasFloat32 && bits&^(1<<31) > 0x7f800000:
+	case b == hasFloat32 && bits&^(1<<31) > infinity32:
 		return usualNaN32
 	}
 	return bits
 }
 
 // hashesAsItLies reports whether the span's memory may be hashed in bulk.
-func (s span) hashesAsItLies() bool { return s.elem.plain && !s.hasOddNaN() }
+func (s span) hashesAsItLies() bool {
+	return s.elem.plain && (s.elem.blend&^hasOther == 0 || !s.elem.hasOddNaN(s.base, s.count, s.elem.size))
+}
 
-// hasOddNaN reports whether a plain span holds a NaN other than the usual one. Plain
-// memory has no padding, so a blend of one sort of float vouches for the casts.
-func (s span) hasOddNaN() bool {
-	switch n := s.elem; {
-	case n.blend&^hasOther == 0:
+// hasOddNaN reports whether a NaN other than the usual one is in count plain values,
+// which lie stride bytes apart. It goes field by field, so that the loops over many
+// values are tight. Plain memory has no padding, so the blend vouches for the casts.
+func (n *node) hasOddNaN(base unsafe.Pointer, count int, stride uintptr) bool {
+	switch {
+	case count == 0:
 	case n.blend == hasFloat64:
-		for _, bits := range unsafe.Slice((*uint64)(s.base), uintptr(s.count)*n.size/8) {
-			if bits<<1 > 0x7ff<<53 && bits != usualNaN64 {
-				return true
-			}
-		}
+		return anyOdd[uint64](base, count, stride, n.size, infinity64, usualNaN64)
 	case n.blend == hasFloat32:
-		for _, bits := range unsafe.Slice((*uint32)(s.base), uintptr(s.count)*n.size/4) {
-			if bits<<1 > 0xff<<24 && bits != usualNaN32 {
+		return anyOdd[uint32](base, count, stride, n.size, infinity32, usualNaN32)
+	case n.kind == kindArray:
+		for i := range uintptr(count) {
+			if n.elem.hasOddNaN(unsafe.Add(base, i*stride), n.len, n.elem.size) {
 				return true
 			}
 		}
-	case n.kind == kindArray:
-		return span{n.elem, s.base, s.count * n.len}.hasOddNaN()
 	default:
-		for i := range s.count {
-			for _, f := range n.fields {
-				if f.blend&^hasOther != 0 && (span{f.node, unsafe.Add(s.index(i), f.offset), 1}).hasOddNaN() {
-					return true
-				}
+		for _, f := range n.fields {
+			if f.blend&^hasOther != 0 && f.size > 0 && f.hasOddNaN(unsafe.Add(base, f.offset), count, stride) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// anyOdd is hasOddNaN for values of this size that are all floats of one sort.
+func anyOdd[B uint32 | uint64](base unsafe.Pointer, count int, stride, size uintptr, infinity, usual B) bool {
+	if stride == size {
+		count, size = 1, uintptr(count)*size
+	}
+	for i := range uintptr(count) {
+		for _, bits := range unsafe.Slice((*B)(unsafe.Add(base, i*stride)), size/unsafe.Sizeof(usual)) {
+			if bits<<1 > infinity<<1 && bits != usual {
+				return true
 			}
 		}
 	}
