@@ -1,9 +1,14 @@
 package shoal
 
-import "github.com/shoal-ecs/shoal/internal/inventory"
+import (
+	"slices"
+
+	"github.com/shoal-ecs/shoal/internal/inventory"
+)
 
 func init() {
 	inventory.Of = func(world any) ([]inventory.Item, error) { return world.(*World).inventory() }
+	inventory.Scan = func(query any, f func(inventory.View) error) error { return query.(*Query).scan(f) }
 }
 
 func (w *World) inventory() (items []inventory.Item, _ error) {
@@ -20,4 +25,14 @@ func (w *World) inventory() (items []inventory.Item, _ error) {
 		return nil
 	})
 	return items, err
+}
+
+func (q *Query) scan(f func(inventory.View) error) error {
+	return q.world.betweenTicks(func() error {
+		view := inventory.View{Tick: q.world.Tick(), Pieces: q.pieces(), Types: slices.Concat(q.selection.with, q.selection.optional)}
+		if len(view.Types) == 0 {
+			view.Types = q.world.store.Types()
+		}
+		return f(view)
+	})
 }

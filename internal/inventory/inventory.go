@@ -1,8 +1,12 @@
-// Package inventory lets package runner ask what a world has registered, which
-// the public API does not say.
+// Package inventory lets packages runner and record ask what a world has
+// registered and where its values lie, which the public API does not say.
 package inventory
 
-import "reflect"
+import (
+	"reflect"
+
+	"github.com/shoal-ecs/shoal/internal/store"
+)
 
 // An Item is a component type, or a resource or other part that is saved. It is a plain value.
 type Item struct {
@@ -16,3 +20,14 @@ type Item struct {
 // Of lists the items of a *shoal.World, between ticks. Package shoal sets it as
 // it is initialised; it imports this package, so the type cannot be named here.
 var Of func(world any) ([]Item, error)
+
+// A View is a query's entities. It is only read, and only during the call that it is passed to.
+type View struct {
+	Tick   uint64
+	Pieces []*store.Piece
+	// Types are those that the query asks for, or all that are registered if it asks for none.
+	Types []*store.Type
+}
+
+// Scan shows f a *shoal.Query, between ticks. Package shoal sets it too.
+var Scan func(query any, f func(View) error) error
