@@ -16,10 +16,10 @@ import (
 	"fmt"
 	"io"
 	"maps"
-	"math"
 	"slices"
 	"strconv"
-	"strings"
+
+	"github.com/shoal-ecs/shoal/internal/cell"
 )
 
 // CSV writes one row for each tick. One goroutine at a time may use it.
@@ -57,7 +57,7 @@ func (c *CSV) Write(tick uint64, metrics map[string]float64) error {
 	}
 	row := []string{strconv.FormatUint(tick, 10)}
 	for _, name := range names {
-		row = append(row, number(metrics[name]))
+		row = append(row, cell.Number(metrics[name]))
 	}
 	return c.out.WriteAll([][]string{row})
 }
@@ -68,10 +68,7 @@ func (c *CSV) start(names []string) error {
 		if name == "" {
 			return errors.New("record: a metric has an empty name; give it one")
 		}
-		column := name
-		if strings.IndexByte("=+-@\t\r", name[0]) >= 0 {
-			column = "'" + name
-		}
+		column := cell.Text(name)
 		if slices.Contains(header, column) {
 			return fmt.Errorf("record: the metric %q would be a second column named %q; rename it", name, column)
 		}
@@ -86,12 +83,4 @@ func (c *CSV) start(names []string) error {
 	}
 	c.header, c.names, c.started = header, names, true
 	return nil
-}
-
-// number keeps counts such as 1200000 out of exponent form, so that they are read as integers.
-func number(v float64) string {
-	if size := math.Abs(v); size >= 1 && size < 1e15 {
-		return strconv.FormatFloat(v, 'f', -1, 64)
-	}
-	return strings.TrimPrefix(strconv.FormatFloat(v, 'g', -1, 64), "+")
 }

@@ -118,6 +118,10 @@ func (p *program) dispatch(ctx context.Context, command string, args []string) e
 		return p.list(args)
 	case "run":
 		return p.run(ctx, args)
+	case "sweep":
+		return p.sweep(ctx, args)
+	case "merge":
+		return p.merge(ctx, args)
 	case "verify":
 		return p.verify(ctx, args)
 	case "plan":
@@ -129,7 +133,7 @@ func (p *program) dispatch(ctx context.Context, command string, args []string) e
 		return usageError(fmt.Sprintf("a command comes before the flags, as in: %s run %s",
 			p.name, strings.Join(append([]string{command}, args...), " ")))
 	}
-	return unknown("command", command, []string{"list", "run", "verify", "plan", "help"})
+	return unknown("command", command, []string{"list", "run", "verify", "plan", "sweep", "merge", "help"})
 }
 
 func (p *program) usage() string {
@@ -148,11 +152,19 @@ func (p *program) usage() string {
       Run a model on several worker counts, and name the first difference.
   %[1]s plan %[2]s [-set name=value]... [-dot]
       Show the systems and why each waits for another; with -dot, for Graphviz.
+  %[1]s sweep %[2]s -out DIR [-vary name=a,b,c | name=from:to:step]... [-sample N] [-design FILE]
+        [-replicates N] [-seed N] [-ticks N] [-set name=value]... [-from FILE]
+        [-every N] [-agents] [-workers N] [-part I/N] [-check] [-limit N]
+      Run every point of a design, and write tables and a report to a folder.
+  %[1]s merge -out DIR PART...
+      Join the folders of sweep -part into that of the whole sweep.
 
 Flags of run:
 %[3]s
+Flags of sweep:
+%[5]s
 Models: %[4]s
-`, p.name, name, describeFlags(new(options).flags()), strings.Join(p.modelNames(), ", "))
+`, p.name, name, describeFlags(new(options).flags()), strings.Join(p.modelNames(), ", "), describeFlags(new(sweepOptions).flags()))
 }
 
 func (p *program) modelNames() (names []string) {

@@ -46,38 +46,53 @@ func (c *checkpoint) contradiction(format string, args ...any) error {
 
 // choose is program.choose for a resumed run or a branch. It completes o from the checkpoint.
 func (c *checkpoint) choose(p *program, o *options, names []string) (m *model, values reflect.Value, err error) {
+	if m, err = c.pick(p, o, names); err != nil {
+		return nil, values, err
+	}
+	if !o.seedSet {
+		o.seed = c.seed
+	}
+	if o.from != "" {
+		values, err = c.branchValues(m, o.settings)
+		return m, values, err
+	}
+	c.values, err = c.resolve(m, o.settings, false)
+	return m, c.values, err
+}
+
+// pick returns the checkpoint's model, unless the flags contradict it, and gives o the model's length if it has none.
+func (c *checkpoint) pick(p *program, o *options, names []string) (m *model, err error) {
 	if !slices.Contains(p.modelNames(), c.model) {
-		return nil, values, c.failure(fmt.Errorf("it is a run of the model %q, and this program has %s; use the program that saved it",
+		return nil, c.failure(fmt.Errorf("it is a run of the model %q, and this program has %s; use the program that saved it",
 			c.model, strings.Join(p.modelNames(), ", ")))
 	}
 	if len(names) == 0 {
 		names = []string{c.model}
 	}
 	if m, err = p.pick(names); err != nil {
-		return nil, values, err
+		return nil, err
 	}
 	if !o.ticksSet {
 		o.ticks = m.ticks
 	}
-	branching := o.from != ""
-	switch {
+	switch branching := o.from != ""; {
 	case m.name != c.model:
 		err = c.contradiction("it is a run of %s, not %s; leave the model's name out", c.model, m.name)
 	case !branching && o.seedSet && o.seed != c.seed:
 		err = c.contradiction("it has seed %d, not %d; leave -seed out, or branch with -from", c.seed, o.seed)
 	case o.ticks != shoal.Forever && uint64(o.ticks) < c.tick && (o.ticksSet || !c.stopped || branching):
 		err = c.contradiction("it is at tick %d, and the run is to stop at tick %d; give -ticks %[1]d or more", c.tick, o.ticks)
-	default:
-		c.values, err = c.resolve(m, o.settings, branching)
 	}
-	if values = c.values; err == nil && branching {
-		values, err = m.branchValues(c.header, c.values, o.settings)
-		err = c.failure(err)
+	return m, err
+}
+
+// branchValues finds the saved parameters, and returns them as the settings change them.
+func (c *checkpoint) branchValues(m *model, settings []setting) (values reflect.Value, err error) {
+	if c.values, err = c.resolve(m, settings, true); err != nil {
+		return c.values, err
 	}
-	if !o.seedSet {
-		o.seed = c.seed
-	}
-	return m, values, err
+	values, err = m.branchValues(c.header, c.values, settings)
+	return values, c.failure(err)
 }
 
 // resolve returns the saved parameters. Only the settings of a branch may contradict them. All must
@@ -131,17 +146,27 @@ func (c *checkpoint) savedValues(m *model) (reflect.Value, error) {
 // start resumes the run, or branches from it. It closes the file, because Windows cannot replace an open one.
 func (c *checkpoint) start(m *model, values reflect.Value, o options) (*simulation, error) {
 	defer c.close()
-	// The parameters say how a run began, but the file how large it has become.
-	if info, err := c.file.Stat(); err == nil {
-		if err := checkRoom("its world", float64(info.Size()), "load a smaller one"); err != nil {
-			return nil, c.failure(err)
-		}
+	if err := c.fits(); err != nil {
+		return nil, err
 	}
+	return c.begin(m, c.rest, values, o)
+}
+
+// fits refuses a file that is too large. The parameters say how a run began, but the file how large it has become.
+func (c *checkpoint) fits() error {
+	info, err := c.file.Stat()
+	if err != nil {
+		return nil
+	}
+	return c.failure(checkRoom("its world", float64(info.Size()), "load a smaller one"))
+}
+
+func (c *checkpoint) begin(m *model, snapshot io.Reader, values reflect.Value, o options) (*simulation, error) {
 	begin := m.resume
 	if o.from != "" {
 		begin = m.branch
 	}
-	sim, err := begin(c.header, c.rest, values, o)
+	sim, err := begin(c.header, snapshot, values, o)
 	if refusal, ok := errors.AsType[loadError](err); ok {
 		err = c.failure(m.blame(refusal, c.header, c.reread, c.values, values, o))
 	}

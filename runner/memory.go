@@ -17,18 +17,22 @@ const heapShare = 7.0 / 8
 // A need is the bytes that a Model's Memory gives for each stage of a world. It is a plain value.
 type need struct{ defined, populated, running int64 }
 
-// fits refuses parameters with which so many worlds, each run for so many
-// ticks, cannot be in memory at once.
-func (m *model) fits(values reflect.Value, ticks, worlds int) error {
-	n := m.need(values)
+// peak returns the most that a run of so many ticks needs.
+func (n need) peak(ticks int) int64 {
 	if ticks == 0 {
 		n.running = 0
 	}
+	return max(n.defined, n.populated, n.running)
+}
+
+// fits refuses parameters with which so many worlds, each run for so many
+// ticks, cannot be in memory at once.
+func (m *model) fits(values reflect.Value, ticks, worlds int) error {
 	what := m.name + " at this size"
 	if worlds > 1 {
 		what += fmt.Sprintf(", in %d worlds at once,", worlds)
 	}
-	return checkRoom(what, float64(max(n.defined, n.populated, n.running))*float64(worlds), "-set a smaller size")
+	return checkRoom(what, float64(m.need(values).peak(ticks))*float64(worlds), "-set a smaller size")
 }
 
 // checkRoom refuses in one line, because Go cannot recover once memory has run out.

@@ -18,7 +18,9 @@ import (
 //
 // A tagged field is an exported int, float64, string or bool of P itself. Only
 // param is required; min and max are inclusive, and for numbers. The tag start:"true"
-// marks a parameter of the starting state, which -from refuses to change.
+// marks a parameter of the starting state, which -from refuses to change. The tag
+// file:"true" marks a string as the path of an input file: a sweep then refuses to
+// go on if its contents change, and sends it to the workers of a cluster.
 //
 // A Model is not changed by the runner, and is safe to share.
 type Model[P any] struct {

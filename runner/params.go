@@ -3,12 +3,12 @@ package runner
 import (
 	"fmt"
 	"math"
-	"math/big"
 	"reflect"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/shoal-ecs/shoal/internal/sweep/design"
 )
 
 // A param is a field that the command line can set. It is immutable.
@@ -16,6 +16,7 @@ type param struct {
 	name, help string
 	field      int
 	start      bool // it is of the starting state, so a branch cannot change it
+	file       bool // it is the path of an input file
 	// valid describes the values that parse accepts.
 	valid string
 	// parse stores text in the field, if it is valid.
@@ -51,11 +52,19 @@ func newParam(f reflect.StructField) (param, error) {
 	if p.name == "" || strings.ContainsAny(p.name, "= ") {
 		return p, fmt.Errorf(`has the parameter name %q; give one without "=" or spaces`, p.name)
 	}
-	if text, tagged := f.Tag.Lookup("start"); tagged {
-		var err error
-		if p.start, err = strconv.ParseBool(text); err != nil {
-			return p, fmt.Errorf("has start %q; give true or false", text)
+	for _, mark := range []struct {
+		tag string
+		to  *bool
+	}{{"start", &p.start}, {"file", &p.file}} {
+		if text, tagged := f.Tag.Lookup(mark.tag); tagged {
+			var err error
+			if *mark.to, err = strconv.ParseBool(text); err != nil {
+				return p, fmt.Errorf("has %s %q; give true or false", mark.tag, text)
+			}
 		}
+	}
+	if p.file && f.Type.Kind() != reflect.String {
+		return p, fmt.Errorf("has type %v; a file's path is a string", f.Type)
 	}
 	switch f.Type.Kind() {
 	case reflect.Int:
@@ -114,16 +123,11 @@ func numeric[T int64 | float64](p param, tag reflect.StructTag, noun string, par
 	return p, nil
 }
 
-// decimal keeps out the fractions and other bases that big.Rat takes, and vast exponents.
-var decimal = regexp.MustCompile(`^[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]{1,4})?$`)
-
 // spellOut turns a whole number such as 2.5e6 into digits, and leaves other text
 // alone. It is exact, where a float64 would round both 1.00000000000000001 and a long seed.
 func spellOut(text string) string {
-	if decimal.MatchString(text) {
-		if v, ok := new(big.Rat).SetString(text); ok && v.IsInt() {
-			return v.Num().String()
-		}
+	if v, ok := design.Exact(text); ok && v.IsInt() {
+		return v.Num().String()
 	}
 	return text
 }

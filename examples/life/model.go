@@ -10,7 +10,7 @@ import (
 
 // Params are the model's parameters.
 type Params struct {
-	Pattern string `param:"pattern" start:"true" help:"an RLE, .cells or Life 1.06 file of up to 5,000,000 live cells; none gives the R-pentomino"`
+	Pattern string `param:"pattern" start:"true" file:"true" help:"an RLE, .cells or Life 1.06 file of up to 5,000,000 live cells; none gives the R-pentomino"`
 }
 
 // Model describes the model to the runner.

@@ -58,6 +58,9 @@ func Check(name string) (*Target, error) {
 	return t, err
 }
 
+// At is Check without the checks, for Replace in a folder that is the program's own.
+func At(path string) *Target { return &Target{path: path} }
+
 // Path returns the file's path. Unless it is a stream, that is absolute, with links followed.
 func (t *Target) Path() string { return t.path }
 

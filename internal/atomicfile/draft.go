@@ -15,7 +15,7 @@ import (
 	"syscall"
 )
 
-const draftSuffix = ".tmp"
+const draftMark, draftSuffix = ".shoal-", ".tmp"
 
 // A Draft is a target's next contents. It is written beside the file and then
 // renamed. One goroutine at a time may use it.
@@ -31,7 +31,7 @@ type Draft struct {
 // draftPrefix marks the drafts of one file. A hash keeps it short whatever the
 // name. The rest is random, so that two programs never write into the same draft.
 func (t *Target) draftPrefix() string {
-	return fmt.Sprintf(".shoal-%08x-", crc32.Checksum([]byte(filepath.Base(t.path)), crc32.MakeTable(crc32.Castagnoli)))
+	return fmt.Sprintf(draftMark+"%08x-", crc32.Checksum([]byte(filepath.Base(t.path)), crc32.MakeTable(crc32.Castagnoli)))
 }
 
 func (t *Target) newDraft() (*Draft, error) {
@@ -70,12 +70,21 @@ func (t *Target) Open() (*Draft, error) {
 	return &Draft{target: t, file: file}, nil
 }
 
-// sweep removes the drafts that killed programs have left. Failing to costs only space.
-func (t *Target) sweep() {
-	folder, prefix := filepath.Dir(t.path), t.draftPrefix()
+func (t *Target) sweep() { removeDrafts(filepath.Dir(t.path), t.draftPrefix()) }
+
+// IsDraft reports whether a name in a folder is that of a draft.
+func IsDraft(name string) bool {
+	return strings.HasPrefix(name, draftMark) && strings.HasSuffix(name, draftSuffix)
+}
+
+// RemoveDrafts is for a folder in which no other program may be writing.
+func RemoveDrafts(folder string) { removeDrafts(folder, draftMark) }
+
+// removeDrafts removes the drafts that killed programs have left. Failing to costs only space.
+func removeDrafts(folder, prefix string) {
 	entries, _ := os.ReadDir(folder)
 	for _, entry := range entries {
-		if name := entry.Name(); strings.HasPrefix(name, prefix) && strings.HasSuffix(name, draftSuffix) {
+		if name := entry.Name(); strings.HasPrefix(name, prefix) && IsDraft(name) {
 			_ = os.Remove(filepath.Join(folder, name))
 		}
 	}
