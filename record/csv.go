@@ -1,7 +1,7 @@
 // Package record writes a simulation's metrics, tick by tick, as CSV that
-// pandas and R read without options.
+// pandas and R read without options, and its entities' components as [Parquet].
 //
-// The first column is tick, the number of ticks completed, and the metrics
+// The CSV's first column is tick, the number of ticks completed, and the metrics
 // follow in the order of their names. Numbers have the fewest digits that read
 // back exactly; the others are NaN, Inf and -Inf. A name that a spreadsheet
 // would take for a formula gets an apostrophe in front.

@@ -2,6 +2,9 @@ package record_test
 
 import (
 	"context"
+	"errors"
+	"fmt"
+	"io"
 	"log"
 	"os"
 
@@ -33,4 +36,24 @@ func ExampleCSV() {
 	// 0,0
 	// 1,1
 	// 2,2
+}
+
+func ExampleParquet() {
+	ctx, file := context.Background(), io.Discard
+	w := shoal.NewWorld()
+	s := shoal.NewSchedule(w)
+	position, energy := shoal.NewComponent[Position](w), shoal.NewComponent[Energy](w)
+	position.Spawn(w, Position{X: 1, Y: 2})
+
+	rows := record.NewParquet(file, w.Query(position, shoal.Optional(energy)))
+	for range 10 {
+		if err := errors.Join(s.Run(ctx, 1), rows.Write()); err != nil {
+			log.Fatal(err)
+		}
+	}
+	if err := rows.Close(); err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println("left out:", rows.Omitted())
+	// Output: left out: []
 }

@@ -146,6 +146,7 @@ func (p *program) usage() string {
       Show the models with their parameters, defaults and sizes.
   %[1]s run %[2]s [-seed N] [-ticks N] [-workers N] [-set name=value]... [-check] [-json]
         [-csv FILE] [-plot FILE] [-gif FILE] [-save FILE] [-save-every N] [-load FILE]
+        [-agents FILE] [-every N]
         [-from FILE] [-limit N] [-stats] [-cpuprofile FILE] [-trace FILE]
       Run a model and report its final state.
   %[1]s verify %[2]s [-seed N] [-ticks N] [-workers 1,2,3,8] [-set name=value]... [-check] [-limit N]

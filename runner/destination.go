@@ -18,7 +18,7 @@ type destination struct {
 
 // files are the destinations of a run, each nil unless asked for. They are immutable.
 type files struct {
-	csv, plot, gif, save, cpuProfile, trace *destination
+	csv, plot, gif, agents, save, cpuProfile, trace *destination
 }
 
 // newFiles checks that the files that o names can be written, and are distinct.
@@ -31,7 +31,7 @@ func newFiles(o options) (f files, _ error) {
 		flag, name string
 		to         **destination
 	}{
-		{"csv", o.csv, &f.csv}, {"plot", o.plot, &f.plot}, {"gif", o.gif, &f.gif},
+		{"csv", o.csv, &f.csv}, {"plot", o.plot, &f.plot}, {"gif", o.gif, &f.gif}, {"agents", o.agents, &f.agents},
 		{"save", o.save, &f.save}, {"cpuprofile", o.cpuProfile, &f.cpuProfile}, {"trace", o.trace, &f.trace},
 	} {
 		if want.name == "" {

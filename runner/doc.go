@@ -5,6 +5,7 @@
 //	PROGRAM list [MODEL]
 //	PROGRAM run MODEL [-seed N] [-ticks N] [-workers N] [-set name=value]... [-check] [-json]
 //		[-csv FILE] [-plot FILE] [-gif FILE] [-save FILE] [-save-every N] [-load FILE]
+//		[-agents FILE] [-every N]
 //		[-from FILE] [-limit N] [-stats] [-cpuprofile FILE] [-trace FILE]
 //	PROGRAM verify MODEL [-seed N] [-ticks N] [-workers 1,2,3,8] [-set name=value]... [-check] [-limit N]
 //	PROGRAM plan MODEL [-set name=value]... [-dot]
@@ -44,7 +45,8 @@
 // The -csv flag writes the Metrics of the starting state and of every tick, as
 // package record does. The -plot flag draws them as PNG or SVG, a panel for each
 // of up to 36. The -gif flag animates Draw in at most 150 frames, evenly spaced
-// but for the final state, on a [Canvas] of at most 512 by 512 pixels.
+// but for the final state, on a [Canvas] of at most 512 by 512 pixels. The
+// -agents flag writes every entity's components as Parquet, at each multiple of -every.
 //
 // Paths are checked before the model is set up. Rows are written as they come,
 // and pictures when the run ends, even by a failure or an interruption. If that

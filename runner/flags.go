@@ -28,8 +28,9 @@ type options struct {
 	json      bool
 	stats     bool
 	saveEvery int
+	every     int
 	// These name files, or are "".
-	csv, plot, gif, save, load, from, cpuProfile, trace string
+	csv, plot, gif, agents, save, load, from, cpuProfile, trace string
 }
 
 // modelFlags gives o its defaults, and returns the flags of every command that runs a model.
@@ -73,6 +74,8 @@ func (o *options) flags() *flag.FlagSet {
 	fs.Func("csv", "write the metrics of every tick to `FILE`", fileFlag(&o.csv))
 	fs.Func("plot", "plot the metrics in `FILE`, a .png or .svg", fileFlag(&o.plot, ".png", ".svg"))
 	fs.Func("gif", "animate the run in `FILE`, a .gif, if the model can be drawn", fileFlag(&o.gif, ".gif"))
+	fs.Func("agents", "write every entity's components to `FILE`, as Parquet", fileFlag(&o.agents))
+	fs.Func("every", "write them only every `N` ticks, and at the start and the end (default 1)", countFlag(&o.every))
 	fs.Func("save", "save a checkpoint to `FILE` when the run ends or is interrupted", fileFlag(&o.save))
 	fs.Func("save-every", "also save it every `N` ticks", countFlag(&o.saveEvery))
 	fs.Func("load", "continue the run in the checkpoint `FILE`, with its model, seed and parameters", fileFlag(&o.load))

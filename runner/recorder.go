@@ -13,9 +13,10 @@ import (
 	"github.com/shoal-ecs/shoal/record"
 )
 
-// A recorder fills the files of -csv, -plot and -gif. It belongs to one goroutine.
+// A recorder fills the files of -csv, -plot, -gif and -agents. It belongs to one goroutine.
 type recorder struct {
 	csv, plot, gif *destination // nil if not asked for
+	agents         *agentsFile  // likewise
 
 	rows      *record.CSV
 	unwritten bytes.Buffer   // rows on their way to file
@@ -27,16 +28,16 @@ type recorder struct {
 }
 
 // newRecorder checks that the model can fill the files. It returns nil if there are none.
-func newRecorder(m *model, seed uint64, f files) (*recorder, error) {
+func newRecorder(m *model, seed uint64, f files, agents *agentsFile) (*recorder, error) {
 	switch {
-	case f.csv == nil && f.plot == nil && f.gif == nil:
+	case f.csv == nil && f.plot == nil && f.gif == nil && agents == nil:
 		return nil, nil
 	case f.gif != nil && !m.draws:
 		return nil, usageError(m.name + " has no Draw function, so -gif has nothing to show; try -plot")
 	case (f.csv != nil || f.plot != nil) && !m.measures:
 		return nil, usageError(m.name + " has no Metrics function, so -csv and -plot have nothing to record")
 	}
-	r := &recorder{csv: f.csv, plot: f.plot, gif: f.gif, chart: chart{
+	r := &recorder{csv: f.csv, plot: f.plot, gif: f.gif, agents: agents, chart: chart{
 		title: fmt.Sprintf("%s, seed %d", m.name, seed),
 		svg:   f.plot != nil && strings.EqualFold(filepath.Ext(f.plot.name), ".svg"),
 	}}
@@ -77,6 +78,11 @@ func (r *recorder) sample(sim *simulation, last bool) error {
 	if r.plot != nil {
 		if err := r.chart.add(tick, metrics); err != nil {
 			return r.plot.failure(err)
+		}
+	}
+	if r.agents != nil {
+		if err := r.agents.record(sim, last); err != nil {
+			return err
 		}
 	}
 	if r.gif != nil {
@@ -123,6 +129,9 @@ func (r *recorder) finish(overwrite bool) error {
 	}
 	if r.file != nil {
 		errs = append(errs, r.csv.failure(r.file.Close()))
+	}
+	if r.agents != nil {
+		errs = append(errs, r.agents.finish(wanted(r.agents.to)))
 	}
 	if wanted(r.plot) && len(r.chart.names) > 0 {
 		errs = append(errs, r.plot.write(r.chart.encode))

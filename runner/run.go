@@ -16,7 +16,7 @@ type job struct {
 	sim      *simulation
 	stopAt   int // a tick, or shoal.Forever
 	files    files
-	recorder *recorder // nil without -csv, -plot and -gif
+	recorder *recorder // nil without -csv, -plot, -gif and -agents
 	saver    *saver    // nil without -save
 }
 
@@ -87,7 +87,11 @@ func (p *program) newJob(ctx context.Context, o options, names []string) (*job, 
 	if j.files, err = newFiles(o); err != nil {
 		return nil, err
 	}
-	if j.recorder, err = newRecorder(m, o.seed, j.files); err != nil {
+	agents, err := p.newAgentsFile(o, j.files.agents)
+	if err != nil {
+		return nil, err
+	}
+	if j.recorder, err = newRecorder(m, o.seed, j.files, agents); err != nil {
 		return nil, err
 	}
 	if j.saver, err = newSaver(j.files.save, o.saveEvery); err != nil {

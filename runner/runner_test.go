@@ -184,7 +184,7 @@ func TestBadCommandLines(t *testing.T) {
 		"list tyo":                    `unknown model "tyo"; choose from: toy, bare`,
 		"run toy bare":                `unexpected argument "bare"`,
 		"run toy size=big":            `write -set size=big`,
-		"run toy -tick 1":             `unknown flag "-tick"; choose from: -check, -cpuprofile, -csv, -from, -gif, -json, -limit, -load, -plot, -save, -save-every, -seed, -set, -stats, -ticks, -trace, -workers`,
+		"run toy -tick 1":             `unknown flag "-tick"; choose from: -agents, -check, -cpuprofile, -csv, -every, -from, -gif, -json, -limit, -load, -plot, -save, -save-every, -seed, -set, -stats, -ticks, -trace, -workers`,
 		"run toy -ticks":              `needs an argument: -ticks`,
 		"run toy -ticks -1":           `-ticks: want a whole number, 0 or more`,
 		"run toy -seed -1":            `-seed: want a whole number from 0 to 18446744073709551615`,
