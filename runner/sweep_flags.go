@@ -36,7 +36,7 @@ func (o *sweepOptions) flags() *flag.FlagSet {
 	fs.Func("design", "take a point from each row of the CSV `FILE`", fileFlag(&o.design.File))
 	fs.Func("replicates", "run each point with `N` seeds (default 1)", countFlag(&o.replicates))
 	fs.Func("from", "branch every run from the checkpoint `FILE`", fileFlag(&o.from))
-	fs.Func("every", "record each tick that is a multiple of `N` (default 1)", countFlag(&o.interval))
+	fs.Func("every", "record only every `N` ticks, and at the start and the end (default 1)", countFlag(&o.interval))
 	fs.BoolVar(&o.withAgents, "agents", false, "also record every entity's components, as Parquet")
 	fs.Func("workers", "use `N` cores, which changes no result (default 0: all)",
 		intFlag(&o.workers, 0, maxWorkers, fmt.Sprintf("a whole number from 1 to %d, or 0 for all cores", maxWorkers)))

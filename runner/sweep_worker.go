@@ -180,7 +180,7 @@ func (w *worker) checkInputs(t *trial) error {
 	return nil
 }
 
-// simulate records each tick that is a multiple of Every, and returns the final metrics.
+// simulate records the start, each multiple of Every and the end, and returns the final metrics.
 func (w *worker) simulate(ctx context.Context, t *trial, rec *folder.Recorder) (metrics map[string]float64, err error) {
 	if t.start != nil {
 		t.sim, err = t.start.start(w.m, t.values, t.options)
@@ -201,13 +201,14 @@ func (w *worker) simulate(ctx context.Context, t *trial, rec *folder.Recorder) (
 	for every := uint64(w.Every); ; {
 		tick := t.sim.world.Tick()
 		ended := t.sim.stopped || w.Ticks != shoal.Forever && tick >= uint64(w.Ticks)
-		if ended || tick%every == 0 {
-			metrics = t.sim.measure()
+		// A run that a system stops between two such ticks gets no row, since no other run would have that tick.
+		due := tick%every == 0 || !t.sim.hasRun() || w.Ticks != shoal.Forever && tick == uint64(w.Ticks)
+		metrics = t.sim.measure()
+		if due {
+			err = rec.Sample(tick, metrics)
 		}
-		if tick%every == 0 {
-			if err = rec.Sample(tick, metrics); err == nil && w.Agents {
-				err = t.agents.Write()
-			}
+		if err == nil && w.Agents {
+			err = t.agents.Write()
 		}
 		if ended || err != nil {
 			return metrics, err

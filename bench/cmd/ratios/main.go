@@ -38,7 +38,7 @@ func run(args []string, out io.Writer) error {
 	only := fs.String("only", "", "measure only the rows whose names match this `regexp`")
 	huge := fs.Bool("huge", false, "also measure the speedup of huge wolfsheep, which takes a minute or so")
 	rounds := fs.Int("rounds", minRounds, "take the median of `N` rounds")
-	hugeRounds := fs.Int("huge-rounds", 3, "the same for huge models against plain Go, whose `N` rounds take seconds each")
+	hugeRounds := fs.Int("huge-rounds", 3, "the same for huge models against plain Go, and for sweeps, whose `N` rounds take seconds each")
 	file := fs.String("plot", "scaling.png", "draw the speedup rows in this .png or .svg `file`; empty for none")
 	if err := fs.Parse(args); err != nil {
 		return err
@@ -58,7 +58,7 @@ func run(args []string, out io.Writer) error {
 	}
 	cores := runtime.GOMAXPROCS(0)
 	rows := slices.Concat(modelRows(cores, *hugeRounds), kitRows(cores), baselineRows(cores),
-		speedupRows(cores, *huge), relationRows(cores), costRows(cores), checkpointRows(), shapeRows(cores))
+		speedupRows(cores, *huge), relationRows(cores), costRows(cores), checkpointRows(), shapeRows(cores), sweepRows(cores, *hugeRounds))
 	rows = slices.DeleteFunc(rows, func(r row) bool { return !pattern.MatchString(r.name) })
 	if len(rows) == 0 {
 		return errors.New("-only matches no row; names look like plain/ref/n=16k/workers=1, and speedup/wolfsheep needs -huge")

@@ -29,6 +29,18 @@ func TestPeaksComeFromChildren(t *testing.T) {
 	assert.ErrorContains(t, reportPeak("vast 1", io.Discard), "unset it")
 }
 
+func TestSweepRowsCheckTheirResults(t *testing.T) {
+	for _, measure := range []func() (figure, error){
+		func() (figure, error) { return sweepSpeedup(2, 2, 1) },
+		func() (figure, error) { return sweepCost(2, 100, 1) },
+		func() (figure, error) { return sweepGrowth("points", 2, 20, 1) },
+	} {
+		f, err := measure()
+		require.NoError(t, err)
+		assert.Positive(t, f.value)
+	}
+}
+
 func TestAMatchChecksItsResult(t *testing.T) {
 	m := match{work.Models()[1], "small", 2, 2, 3, 2}
 	f, err := m.play(2)

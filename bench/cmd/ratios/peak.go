@@ -15,7 +15,7 @@ import (
 
 // A process has only one peak of memory, so each side runs in a child. This
 // variable makes the command such a child, and holds a size and a number of
-// workers, which is 0 for plain Go.
+// workers, which is 0 for plain Go; or what a sweep has many of, and how many.
 const peakVariable = "SHOAL_RATIOS_PEAK"
 
 // A peak is a child's report. It is a plain value.
@@ -45,17 +45,22 @@ func comparePeaks(size string, workers int) (figure, error) {
 }
 
 func childPeak(size string, workers int) (p peak, err error) {
+	err = askChild(fmt.Sprint(size, " ", workers), &p)
+	return p, err
+}
+
+func askChild[T peak | tinyPeak](order string, answer *T) error {
 	self, err := os.Executable()
 	if err != nil {
-		return p, err
+		return err
 	}
 	child := exec.Command(self)
-	child.Env, child.Stderr = append(os.Environ(), fmt.Sprintf("%s=%s %d", peakVariable, size, workers)), os.Stderr
+	child.Env, child.Stderr = append(os.Environ(), peakVariable+"="+order), os.Stderr
 	report, err := child.Output()
 	if err == nil {
-		err = json.Unmarshal(report, &p)
+		err = json.Unmarshal(report, answer)
 	}
-	return p, err
+	return err
 }
 
 // reportPeak is all that a child does.
@@ -68,6 +73,8 @@ func reportPeak(order string, out io.Writer) error {
 	m := peakModel()
 	_, err := fmt.Sscan(order, &size, &workers)
 	switch {
+	case err == nil && (size == "replicates" || size == "points"):
+		return reportTiny(size, workers, out)
 	case err != nil || size != "huge" && size != "large" || workers < 0:
 		return fmt.Errorf("%s is %q, and is only for the command's own use; unset it", peakVariable, order)
 	case workers == 0:
