@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/shoal-ecs/shoal"
+	"github.com/shoal-ecs/shoal/internal/extension"
 )
 
 const (
@@ -92,14 +93,16 @@ type program struct {
 	name           string
 	stdout, stderr io.Writer
 	models         []*model
+	features       extension.Features
 	exit           func(code int) // ends the process; nil unless that is ours to do
 }
 
 func (p *program) load(models []Runnable) error {
-	if len(models) == 0 {
-		return errors.New("the program has no models; pass at least one to the runner")
-	}
 	for _, r := range models {
+		if e, ok := r.(Extension); ok {
+			extension.Value(e).AddTo(&p.features)
+			continue
+		}
 		m, err := r.inspect()
 		if err != nil {
 			return err
@@ -108,6 +111,9 @@ func (p *program) load(models []Runnable) error {
 			return fmt.Errorf("two models are named %s", m.name)
 		}
 		p.models = append(p.models, m)
+	}
+	if len(p.models) == 0 {
+		return errors.New("the program has no models; pass at least one to the runner")
 	}
 	return nil
 }

@@ -55,7 +55,7 @@ type Model[P any] struct {
 	Draw func(w *shoal.World, p P, c *Canvas)
 }
 
-// Runnable is a [Model] with any type of parameters. Nothing else implements it.
+// Runnable is a [Model] with any type of parameters, or an [Extension]. Nothing else implements it.
 type Runnable interface {
 	inspect() (*model, error)
 }

@@ -24,6 +24,8 @@ type Sweep struct {
 	Spec []byte
 	// Inputs maps names to the local paths of files that runs read.
 	Inputs map[string]string
+	// Scratch is a folder that a transport may create, fill and remove. A killed one leaves it behind.
+	Scratch string
 	// Next returns a run that is still to do, or false when it has returned them all.
 	Next func() (Run, bool)
 	// Done takes all that a Do wrote for a run from Next, and has stored it when it returns.
@@ -62,6 +64,8 @@ type Options struct {
 
 // A Transport joins sweeps to workers in other processes. It is safe for concurrent use.
 type Transport interface {
+	// Check finds a mistake in the options, and touches no network.
+	Check(Options) error
 	// Serve returns nil once every run from Next has gone to Done or Failed.
 	Serve(context.Context, Options, Sweep) error
 	// Work does runs until there are no more to wait for.
