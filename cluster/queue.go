@@ -59,7 +59,7 @@ func (q *queue) build(ctx context.Context, s remote.Sweep) (err error) {
 	q.offer.Consumer = rand.Text()
 	q.consumer, err = q.stream.CreateConsumer(ctx, jetstream.ConsumerConfig{
 		Durable: q.offer.Consumer, AckPolicy: jetstream.AckExplicitPolicy, AckWait: q.lease,
-		MaxDeliver:    -1, // the ledger gives up on a run; past a limit here it would stay in the stream unseen
+		MaxDeliver:    -1,                      // the ledger gives up on a run; past a limit here it would stay in the stream unseen
 		MaxAckPending: -1, MaxWaiting: 1 << 16, // the defaults would serve only 512 cores
 	})
 	return err

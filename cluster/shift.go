@@ -55,9 +55,12 @@ func (l *link) serveShift(ctx context.Context, w remote.Worker, o offer) error {
 	if err := s.open(ctx, w, dir); err != nil {
 		end(err)
 	} else {
-		l.note("joined a sweep, to do %d runs at a time", w.Slots)
+		l.note("joined a sweep, with -workers %d", w.Slots)
 		for range w.Slots {
-			group.Go(func() { end(s.fillSlot(ctx)) })
+			group.Go(func() {
+				defer end(errors.New("the model called runtime.Goexit outside a system")) // the first cause stands
+				end(s.fillSlot(ctx))
+			})
 		}
 	}
 	<-ctx.Done()

@@ -19,7 +19,7 @@ func (s *shift) fillSlot(ctx context.Context) error {
 			return err
 		}
 	}
-	return nil
+	return ctx.Err()
 }
 
 // next asks for one run only: any that were fetched ahead would wait here while other workers idle.
@@ -49,7 +49,7 @@ func (s *shift) take(ctx context.Context) error {
 	if err := json.Unmarshal(m.Data(), &run); err != nil {
 		return fmt.Errorf("reading a run from the queue: %w", err)
 	}
-	release := s.hold(m)
+	defer s.hold(m)()
 	a := attempt{Version: s.version, Key: run.Key, ID: rand.Text()}
 	v, err := s.ask(ctx, topicStart, a)
 	if v == goAlone {
@@ -61,7 +61,6 @@ func (s *shift) take(ctx context.Context) error {
 	if v == proceed {
 		err = s.carryOut(ctx, run, a)
 	}
-	release()
 	if err == nil {
 		_ = m.Ack() // if this is lost, the next worker is told that the run is settled
 		return nil

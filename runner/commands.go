@@ -11,6 +11,7 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/shoal-ecs/shoal"
 	"github.com/shoal-ecs/shoal/internal/extension"
@@ -94,6 +95,7 @@ type program struct {
 	stdout, stderr io.Writer
 	models         []*model
 	features       extension.Features
+	noting         sync.Mutex     // a sweep's goroutines take turns in note
 	exit           func(code int) // ends the process; nil unless that is ours to do
 }
 
@@ -128,6 +130,8 @@ func (p *program) dispatch(ctx context.Context, command string, args []string) e
 		return p.sweep(ctx, args)
 	case "merge":
 		return p.merge(ctx, args)
+	case "work":
+		return p.work(ctx, args)
 	case "verify":
 		return p.verify(ctx, args)
 	case "plan":
@@ -139,7 +143,7 @@ func (p *program) dispatch(ctx context.Context, command string, args []string) e
 		return usageError(fmt.Sprintf("a command comes before the flags, as in: %s run %s",
 			p.name, strings.Join(append([]string{command}, args...), " ")))
 	}
-	return unknown("command", command, []string{"list", "run", "verify", "plan", "sweep", "merge", "help"})
+	return unknown("command", command, []string{"list", "run", "verify", "plan", "sweep", "merge", "work", "help"})
 }
 
 func (p *program) usage() string {
@@ -162,9 +166,12 @@ func (p *program) usage() string {
   %[1]s sweep %[2]s -out DIR [-vary name=a,b,c | name=from:to:step]... [-sample N] [-design FILE]
         [-replicates N] [-seed N] [-ticks N] [-set name=value]... [-from FILE]
         [-every N] [-agents] [-workers N] [-part I/N] [-check] [-limit N]
+        [-listen ADDR [-tls-cert FILE -tls-key FILE] | -nats URL [-tls-ca FILE]]
       Run every point of a design, and write tables and a report to a folder.
   %[1]s merge -out DIR PART...
       Join the folders of sweep -part into that of the whole sweep.
+  %[1]s work -nats URL [-tls-ca FILE] [-workers N]
+      Do the runs of a sweep that has -listen or -nats.
 
 Flags of run:
 %[3]s
@@ -229,6 +236,8 @@ func (p *program) pick(args []string) (*model, error) {
 
 // note writes a line to standard error, whose own failure has nowhere to go.
 func (p *program) note(format string, args ...any) {
+	p.noting.Lock()
+	defer p.noting.Unlock()
 	_, _ = fmt.Fprintf(p.stderr, "%s: %s\n", p.name, fmt.Sprintf(format, args...))
 }
 

@@ -178,7 +178,7 @@ func TestSizeIsAPlainParameterWithoutSizes(t *testing.T) {
 
 func TestBadCommandLines(t *testing.T) {
 	for line, want := range map[string]string{
-		"walk":                        `unknown command "walk"; choose from: list, run, verify, plan, sweep, merge, help`,
+		"walk":                        `unknown command "walk"; choose from: list, run, verify, plan, sweep, merge, work, help`,
 		"run":                         `no model given; choose from: toy, bare`,
 		"run tyo":                     `unknown model "tyo"; choose from: toy, bare`,
 		"list tyo":                    `unknown model "tyo"; choose from: toy, bare`,

@@ -28,7 +28,11 @@ func (p *program) sweep(ctx context.Context, args []string) error {
 	if err != nil {
 		return err
 	}
-	return p.runSweep(ctx, o, names, nil)
+	elsewhere, err := p.clusterFor(o)
+	if err != nil {
+		return err
+	}
+	return p.runSweep(ctx, o, names, elsewhere)
 }
 
 // runSweep does the runs in this process if elsewhere is nil.
@@ -50,7 +54,7 @@ func (p *program) runSweep(ctx context.Context, o sweepOptions, names []string, 
 	defer func() { err = errors.Join(err, fileError("out", o.out, f.Close())) }()
 
 	left := f.Left()
-	if left > 0 {
+	if killed := clearScratch(o.out); left > 0 || killed && elsewhere != nil {
 		err = p.serve(ctx, e, f, elsewhere)
 	}
 	if err != nil && ctx.Err() == nil {
@@ -81,7 +85,7 @@ func (p *program) serve(ctx context.Context, e *experiment, f *folder.Folder, el
 		return err
 	}
 	s := remote.Sweep{
-		ID: e.id(), Build: f.Build, Spec: spec, Inputs: e.inputs,
+		Build: f.Build, Spec: spec, Inputs: e.inputs,
 		Next: func() (remote.Run, bool) {
 			run, ok := f.Next()
 			spec, _ := json.Marshal(order{run.Seed, run.Values}) // a number and strings never fail

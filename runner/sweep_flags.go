@@ -19,6 +19,7 @@ type sweepOptions struct {
 	interval   int
 	withAgents bool
 	part       folder.Part
+	cluster    clusterOptions
 	build      string // stands for the program's identity, unless it is ""
 }
 
@@ -38,8 +39,9 @@ func (o *sweepOptions) flags() *flag.FlagSet {
 	fs.Func("from", "branch every run from the checkpoint `FILE`", fileFlag(&o.from))
 	fs.Func("every", "record only every `N` ticks, and at the start and the end (default 1)", countFlag(&o.interval))
 	fs.BoolVar(&o.withAgents, "agents", false, "also record every entity's components, as Parquet")
-	fs.Func("workers", "use `N` cores, which changes no result (default 0: all)",
-		intFlag(&o.workers, 0, maxWorkers, fmt.Sprintf("a whole number from 1 to %d, or 0 for all cores", maxWorkers)))
+	addCores(fs, &o.workers)
+	o.cluster.addListen(fs)
+	o.cluster.addConnect(fs)
 	fs.Func("part", "run only part `I/N` of the design, for merge", func(text string) error {
 		index, of, _ := strings.Cut(text, "/")
 		if countFlag(&o.part.Index)(index) != nil || countFlag(&o.part.Of)(of) != nil || o.part.Index > o.part.Of {
@@ -48,4 +50,9 @@ func (o *sweepOptions) flags() *flag.FlagSet {
 		return nil
 	})
 	return fs
+}
+
+func addCores(fs *flag.FlagSet, cores *int) {
+	fs.Func("workers", "use `N` cores, which changes no result (default 0: all)",
+		intFlag(cores, 0, maxWorkers, fmt.Sprintf("a whole number from 1 to %d, or 0 for all cores", maxWorkers)))
 }

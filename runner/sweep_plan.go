@@ -24,14 +24,6 @@ type experiment struct {
 	workers int
 }
 
-// id tells a cluster which sweep this is. It stays the same when the design grows.
-func (e *experiment) id() string {
-	if part := e.plan.Part; part.Of > 0 {
-		return fmt.Sprintf("%s-%d-%d", e.plan.ID(), part.Index, part.Of)
-	}
-	return e.plan.ID()
-}
-
 // A planner checks a design's points, and gathers its manifest. It belongs to one goroutine.
 type planner struct {
 	sweepOptions

@@ -6,11 +6,13 @@
 //		[-from FILE] [-limit N] [-stats] [-cpuprofile FILE] [-trace FILE]
 //	shoal verify MODEL [-seed N] [-ticks N] [-workers 1,2,3,8] [-set name=value]... [-check]
 //	shoal plan MODEL [-set name=value]... [-dot]
+//	shoal work -nats URL [-tls-ca FILE] [-workers N]
 //
 // Package runner describes the output, and gives other models the same command line.
 package main
 
 import (
+	"github.com/shoal-ecs/shoal/cluster"
 	"github.com/shoal-ecs/shoal/examples/flocking"
 	"github.com/shoal-ecs/shoal/examples/life"
 	"github.com/shoal-ecs/shoal/examples/lj"
@@ -21,4 +23,4 @@ import (
 
 var models = []runner.Runnable{wolfsheep.Model, flocking.Model, schelling.Model, lj.Model, life.Model}
 
-func main() { runner.Main(models...) }
+func main() { runner.Main(append(models, cluster.NATS())...) }

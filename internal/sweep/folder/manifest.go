@@ -2,7 +2,6 @@ package folder
 
 import (
 	"cmp"
-	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -96,13 +95,6 @@ func (m *Manifest) encode(w io.Writer) error {
 	out := json.NewEncoder(w)
 	out.SetIndent("", "  ")
 	return out.Encode(m)
-}
-
-// ID is the same for two sweeps if a run's key means the same in both.
-func (c Common) ID() string {
-	data, _ := json.Marshal(c) // it has only strings, numbers and booleans
-	sum := sha256.Sum256(data)
-	return fmt.Sprintf("%x", sum[:16])
 }
 
 // differs says how the runs of old would differ from those of m, or returns nil.
