@@ -15,7 +15,8 @@ func (w *World) inventory() (items []inventory.Item, _ error) {
 	err := w.betweenTicks(func() error {
 		hasValues := w.store.UsedTypes()
 		for _, t := range w.store.Types() {
-			items = append(items, inventory.Item{Name: "component " + w.typeNames.component(t), Type: t.Go, HasValues: hasValues[t]})
+			values, tables := hasValues[t]
+			items = append(items, inventory.Item{Name: "component " + w.typeNames.component(t), Type: t.Go, HasValues: values, HasTables: tables})
 		}
 		for _, p := range w.parts.all {
 			if p.keeping != temporary {

@@ -2,6 +2,7 @@ package runner_test
 
 import (
 	"errors"
+	"fmt"
 	"path/filepath"
 	"testing"
 
@@ -169,4 +170,61 @@ func TestABranchOfAStoppedRunGoesOn(t *testing.T) {
 	m := walk(at(1, func() error { return shoal.ErrStop }))
 	succeed(t, "-save a", m)
 	assert.Equal(t, 8, succeed(t, "-from a", m).Ticks)
+}
+
+func TestResumingKeepsASeedThatTheModelSet(t *testing.T) {
+	t.Chdir(t.TempDir())
+	m := bare(params{})
+	m.Populate = func(w *shoal.World, _ params) error { return w.Reseed(77) }
+	m.Metrics = func(w *shoal.World, _ params) map[string]float64 {
+		rng := w.Rand("weather")
+		return map[string]float64{"draw": rng.Float64()}
+	}
+	want := succeed(t, "-ticks 1 -save a", m).Metrics
+	assert.Equal(t, want, succeed(t, "-ticks 1 -load a", m).Metrics)
+	assert.Equal(t, want, succeed(t, "-ticks 1 -from a", m).Metrics)
+	assert.NotEqual(t, want, succeed(t, "-ticks 1 -from a -seed 2", m).Metrics)
+}
+
+// Load drops the empty tables of a type that it does not know, so they would come back in another order.
+func TestALateTypeWithoutValuesCannotChangeAResumedRun(t *testing.T) {
+	t.Chdir(t.TempDir())
+	m := bare(params{})
+	define := func(w *shoal.World, s *shoal.Schedule, _ params) {
+		walkers := shoal.NewComponent[walker](w)
+		s.Add("visit", func(sys *shoal.System) {
+			sys.Exclusive(func(w *shoal.World) error {
+				visitor := shoal.NewComponent[stamina](w).Spawn(w, 1)
+				walkers.Spawn(w, walker{})
+				for e := range w.Query().Entities() {
+					w.SetName(e, fmt.Sprint("first at ", w.Tick()))
+					break
+				}
+				w.Despawn(visitor)
+				return nil
+			})
+		})
+	}
+	m.Define = define
+	got := call(t.Context(), "run -ticks 1 -save a", m)
+	assert.Equal(t, 1, got.code)
+	assert.Contains(t, got.stderr, "runner_test.stamina;")
+	aside, err := filepath.Glob("a.tick1-*")
+	require.NoError(t, err)
+	require.Len(t, aside, 1)
+	want := succeed(t, "-ticks 2", m).Digest
+	assert.NotEqual(t, want, succeed(t, "-ticks 2 -load "+aside[0], m).Digest)
+	m.Define = func(w *shoal.World, s *shoal.Schedule, p params) { shoal.NewComponent[stamina](w); define(w, s, p) }
+	assert.Equal(t, want, succeed(t, "-ticks 2 -load "+aside[0], m).Digest)
+}
+
+func TestATypeThatOnlyPopulateNeededIsSaved(t *testing.T) {
+	t.Chdir(t.TempDir())
+	m := walk(nil)
+	m.Populate = func(w *shoal.World, p params) error {
+		w.Despawn(shoal.NewComponent[stamina](w).Spawn(w, 1))
+		return walk(nil).Populate(w, p)
+	}
+	succeed(t, "-ticks 2 -save a", m)
+	assert.Equal(t, succeed(t, "", m).Digest, succeed(t, "-load a", m).Digest)
 }

@@ -15,7 +15,7 @@ import (
 )
 
 // checkLoadable returns an error if the world holds what Define did not register,
-// which -load would refuse. It compares names, so it needs no second world.
+// which -load could not resume. It compares names, so it needs no second world.
 func (s *simulation) checkLoadable() error {
 	items, err := inventory.Of(s.world)
 	if err != nil {
@@ -24,7 +24,9 @@ func (s *simulation) checkLoadable() error {
 	var late []string
 	for _, item := range items {
 		same := func(d inventory.Item) bool { return d.Name == item.Name && d.Type == item.Type }
-		if item.HasValues && !slices.ContainsFunc(s.defined, same) {
+		// Load drops an unknown type's empty tables. A system would make them again, in another order.
+		recurs := item.HasTables && !slices.ContainsFunc(s.atStart, same)
+		if (item.HasValues || recurs) && !slices.ContainsFunc(s.defined, same) {
 			late = append(late, item.Name)
 		}
 	}
@@ -32,26 +34,28 @@ func (s *simulation) checkLoadable() error {
 		return nil
 	}
 	slices.Sort(late) // tasks register in any order
-	return fmt.Errorf("-load would refuse the checkpoint, because Define does not register the %s; "+
+	return fmt.Errorf("-load could not resume the checkpoint, because Define does not register the %s; "+
 		"register that in Define, with shoal.NewComponent or the like and any shoal.NameType", strings.Join(late, ", the "))
 }
 
 // rehearse finds what would keep the starting state from being saved and loaded. The
 // risks are types that cannot be saved, but which no entity need ever have between ticks.
-func (s *simulation) rehearse() (risks []error, _ error) {
+func (s *simulation) rehearse() (risks []error, err error) {
 	if err := s.writeCheckpoint(io.Discard); err != nil {
+		return nil, err
+	}
+	if s.atStart, err = inventory.Of(s.world); err != nil {
 		return nil, err
 	}
 	if err := s.checkLoadable(); err != nil {
 		return nil, err
 	}
-	items, err := inventory.Of(s.world)
-	for _, item := range items {
+	for _, item := range s.atStart {
 		if risk := codec.Compile(item.Type).Storable(); risk != nil {
 			risks = append(risks, risk)
 		}
 	}
-	return risks, err
+	return risks, nil
 }
 
 // setAside writes a checkpoint that only a mended model can load to a new file, and says where.

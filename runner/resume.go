@@ -26,8 +26,10 @@ func (m *model) resume(h header, snapshot io.Reader, values reflect.Value, o opt
 	if err := sim.load(h, snapshot); err != nil {
 		return nil, loadError{err}
 	}
-	if err := sim.world.Reseed(o.seed); err != nil {
-		return nil, err
+	if o.seed != h.seed { // otherwise the world keeps its own, which the model may have changed
+		if err := sim.world.Reseed(o.seed); err != nil {
+			return nil, err
+		}
 	}
 	if err := sim.completeWorld(o.check || o.save != ""); err != nil {
 		return nil, fmt.Errorf("completing the loaded world of %s: %w", m.name, err)

@@ -24,6 +24,7 @@ type simulation struct {
 	schedule   *shoal.Schedule
 	hooks
 	defined []inventory.Item // what Define registered, which is all that -load will know
+	atStart []inventory.Item // what was registered before the first tick, if the run saves
 	first   uint64           // the tick of the checkpoint that it was loaded from, or 0
 	stopped bool             // whether a system has ended the run, perhaps before that checkpoint
 	elapsed time.Duration

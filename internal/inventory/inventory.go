@@ -15,6 +15,8 @@ type Item struct {
 	Type reflect.Type
 	// HasValues is false for a component that no entity has.
 	HasValues bool
+	// HasTables says that some table, perhaps an empty one, is for the component.
+	HasTables bool
 }
 
 // Of lists the items of a *shoal.World, between ticks. Package shoal sets it as
