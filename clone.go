@@ -2,6 +2,7 @@ package shoal
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"maps"
 	"reflect"
@@ -141,8 +142,10 @@ func (w *World) accepts(img *image) error {
 		if p.state.Type() != held.state.Type() {
 			return fmt.Errorf("the %v has another type; define both worlds alike", p)
 		}
-		if err := p.definition.Validate(&held.state, img.entities.Alive); err != nil {
+		if err := p.definition.Validate(&held.state, img.entities.Alive); errors.Is(err, errMalformed) {
 			return fmt.Errorf("the %v %w", p, err)
+		} else if err != nil {
+			return fmt.Errorf("the %v %w, or have Load leave it out with shoal.Discard(w, %q)", p, err, w.typeNames.saved(p))
 		}
 	}
 	return nil

@@ -41,7 +41,7 @@ func (d neighboursDefinition[P]) NewState() *neighboursState[P] {
 }
 
 // Validate takes the points over from another radius or box, since they are sorted afresh before
-// a search. But in a box that wraps, the places of points and of surveys' anchors depend on its size.
+// a search. But in a box that wraps, the places of points depend on its size.
 func (d neighboursDefinition[P]) Validate(s *neighboursState[P], _ func(Entity) bool) error {
 	if err := wellFormed(s.Index.Valid(&s.Cells)); err != nil || s.Box == d.Box && s.Radius == d.Radius {
 		return err

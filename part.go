@@ -124,7 +124,7 @@ func wellFormed(ok bool) error {
 
 func sameSetting[T comparable](saved, defined T) error {
 	if saved != defined {
-		return fmt.Errorf("was %+v and is now %+v; define it as it was, or have Load leave it out with shoal.Discard", saved, defined)
+		return fmt.Errorf("was %+v and is now %+v; define it as it was", saved, defined)
 	}
 	return nil
 }

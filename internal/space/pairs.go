@@ -92,7 +92,7 @@ func (k *listing) follow(g *grid, allowed float64, from, to int) bool {
 	for i := from; i < to; i++ {
 		anchor := &k.anchors.points[i]
 		at := k.roll.find(anchor.Entity)
-		if uint(at) >= uint(g.size) {
+		if uint(at) >= uint(g.size) || !g.metric.holds(&anchor.At) { // a loaded anchor may be from another box
 			return false
 		}
 		if s := g.sites.at(at); s.Entity != anchor.Entity || !(g.metric.gap(&anchor.At, &s.At).squared <= allowed*allowed) {

@@ -85,6 +85,12 @@ func (m *Metric) gap(from, to *Vec) gap {
 	return gap{Vec{x, y, z}, float64(x*x) + float64(y*y) + float64(z*z)}
 }
 
+// holds reports whether a place is within the period of each axis that wraps.
+func (m *Metric) holds(at *Vec) bool {
+	within := func(x, period float64) bool { return x <= period && (x >= 0 || period > math.MaxFloat64) }
+	return within(at.X, m.period[0]) && within(at.Y, m.period[1]) && within(at.Z, m.period[2])
+}
+
 // Shortest takes the difference of two coordinates that are within one period,
 // and returns the shorter of the two ways round.
 func Shortest(d, period float64) float64 {

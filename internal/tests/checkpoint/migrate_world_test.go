@@ -147,6 +147,9 @@ func TestDiscardLeavesOutOnlyWhatDoesNotFit(t *testing.T) {
 		assert.True(t, shoal.NewComponent[Health](loadInto(t, w, SnapshotOf(t, old))).Has(first))
 		assert.Equal(t, want, heat.Cells())
 	}
+	assert.ErrorContains(t, refusal[Health](t, SnapshotOf(t, old), func(w *shoal.World) {
+		shoal.NewGrid[int](w, "heat", shoal.Lattice{Width: 2, Height: 1})
+	}), `shoal.Discard(w, "grid heat")`)
 }
 
 func TestIndexesAreRebuiltOrRefusedByName(t *testing.T) {
@@ -232,4 +235,34 @@ func TestASurveyListsItsPairsAgainForAnotherRadius(t *testing.T) {
 	old := shoal.NewWorld()
 	assert.Equal(t, 20, countPairs(old, 1.5, nil))
 	assert.Equal(t, 60, countPairs(shoal.NewWorld(), 3.5, SnapshotOf(t, old)))
+}
+
+func TestASurveyOutlivesItsDiscardedNeighbours(t *testing.T) {
+	countPairs := func(w *shoal.World, side float64, file []byte) (pairs int) {
+		air := shoal.NewNeighbours[struct{}](w, "air", shoal.Box{Size: shoal.Vec{X: side, Y: side}, Wrap: true}, 1.5)
+		survey, s := shoal.NewSurvey[int](w, "pairs", air), shoal.NewSchedule(w, shoal.Workers(1))
+		if file != nil {
+			loadInto(t, w, file)
+		}
+		for w.Len() < 20 {
+			w.Spawn()
+		}
+		all := slices.Collect(w.Query().Entities())
+		s.Add("put", func(sys *shoal.System) {
+			out := air.Write(sys)
+			EachIndex(sys, len(all), func(task *shoal.Task, i int) error {
+				out.Put(task, all[i], shoal.Vec{X: float64(i + i%2*20)}, struct{}{})
+				return nil
+			})
+		})
+		s.Add("count", func(sys *shoal.System) {
+			survey.EachPair(sys, 0.1, func(_ *shoal.Task, _, _ *shoal.SurveyPoint[int, struct{}], _ shoal.Vec, _ float64) { pairs++ },
+				func(a, b int) int { return a + b })
+		})
+		RunTicks(t, s, 1)
+		return pairs
+	}
+	old := shoal.NewWorld()
+	assert.Equal(t, 1, countPairs(old, 40, nil))
+	assert.Equal(t, 20, countPairs(declared(discarding("neighbours air")), 20, SnapshotOf(t, old)), "half the anchors are outside the new box")
 }
