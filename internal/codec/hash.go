@@ -233,7 +233,7 @@ func (h *hasher) writeRef(d *hash.Digest, r ref) *fault {
 	case kindMap:
 		d.WriteWord(uint64(r.value().Len()) + 1)
 	default:
-		s := h.codec.follow(r).portable(r.node)
+		s := h.codec.follow(r).portable(r.node).significant(r.words)
 		d.WriteWord(uint64(s.count) + 1)
 		if s.elem.flat {
 			d.WriteWord(h.flatSum(r, s))

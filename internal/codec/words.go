@@ -44,6 +44,14 @@ func (s span) portable(n *node) span {
 	return span{wideWord, unsafe.Pointer(unsafe.SliceData(wide)), len(wide)}
 }
 
+// significant drops a portable mantissa's low words of zero, whose number depends on the word size that computed it.
+func (s span) significant(kind wordKind) span {
+	for kind == mantissa && s.count > 1 && *(*uint64)(s.base) == 0 { // portable words have 64 bits
+		s.base, s.count = s.index(1), s.count-1
+	}
+	return s
+}
+
 func joinHalves[W big.Word | uint64](halves []W, kind wordKind) []uint64 {
 	wide := make([]uint64, (len(halves)+1)/2)
 	for i, half := range halves {

@@ -134,3 +134,10 @@ func TestABigNumberInDoubt(t *testing.T) {
 	})
 	assert.Equal(t, int64(1e10), got, "the manual's way to read words of 32 bits")
 }
+
+// An exact product keeps low words of zero, and how many bits those are depends on the word size.
+func TestABigFloatDigestsAlikeWithAnyWordSize(t *testing.T) {
+	three := new(big.Float).SetInt(big.NewInt(3))
+	product, nine := new(big.Float).SetPrec(200).Mul(three, three), new(big.Float).SetPrec(200).SetInt64(9)
+	assert.Equal(t, DigestOf(t, worldWith(*nine)), DigestOf(t, worldWith(*product)))
+}
