@@ -13,6 +13,7 @@ import (
 
 	"github.com/shoal-ecs/shoal"
 	"github.com/shoal-ecs/shoal/entity"
+	"github.com/shoal-ecs/shoal/internal/random"
 	. "github.com/shoal-ecs/shoal/internal/tests/fixture"
 	"github.com/shoal-ecs/shoal/internal/tests/probe"
 	"github.com/shoal-ecs/shoal/internal/tests/soak"
@@ -28,6 +29,7 @@ type reference struct {
 	names map[shoal.Entity]string
 	last  map[uint32]uint32 // the last generation issued, by index
 	stats shoal.Stats
+	seed  uint64
 
 	links   [2]map[shoal.Entity]modelLink // by OnDeath, then by source
 	linking []func()                      // waits for the end of the barrier
@@ -118,7 +120,7 @@ func newTrial(t *rapid.T) *trial {
 	if rapid.Bool().Draw(t, "limited") {
 		options = append(options, shoal.Limit(1<<20))
 	}
-	x.w = shoal.NewWorld(append(options, shoal.Strict(func(error) { x.reports++ }))...)
+	x.w = shoal.NewWorld(append(options, shoal.Seed(x.seed), shoal.Strict(func(error) { x.reports++ }))...)
 	probe.CrampShards(x.w, trialShards, trialSlots)
 	x.kinds = TestKinds(x.w)
 	x.known = []shoal.Entity{{}, entity.New(9*shard.Size, 1), entity.New(shard.Size-1, 1<<31|1)}
@@ -301,8 +303,18 @@ func (x *trial) tick(failure error) (callers []*caller) {
 func (x *trial) deferring() *caller {
 	c := (&caller{trial: x, c: x.w}).call(modelCalls.Draw(x.t, "calls")...)
 	require.False(x.t, slices.ContainsFunc(c.born, x.w.Alive), "a deferred spawn is alive")
+	require.ErrorIs(x.t, x.w.Reseed(x.seed+1), shoal.ErrLocked)
 	x.check()
 	return c
+}
+
+func (x *trial) reseed() {
+	x.seed = rapid.Uint64().Draw(x.t, "seed")
+	require.NoError(x.t, x.w.Reseed(x.seed))
+}
+
+func (x *trial) checkSeed() {
+	require.Equal(x.t, shoal.Rand(random.Named("check").In(0).Derive(x.seed, x.w.Tick())), x.w.Rand("check"))
 }
 
 var modelModes = map[string]func(x *trial){
@@ -331,6 +343,7 @@ var modelModes = map[string]func(x *trial){
 	},
 	"in tasks":         func(x *trial) { x.commit(x.tick(nil)...) },
 	"shrink":           func(x *trial) { require.NoError(x.t, x.w.Shrink()) },
+	"reseed":           (*trial).reseed,
 	"watch":            (*trial).checkMarks,
 	"in a failed tick": func(x *trial) { x.issue(x.tick(ErrBoom)...) },
 }
@@ -343,6 +356,7 @@ var modelChecks = []func(x *trial){
 		require.Equal(x.t, []any{len(x.live), x.stats.Applied, x.stats.Skipped}, []any{got.Entities, got.Applied, got.Skipped})
 		require.Equal(x.t, x.stats.Skipped, x.reports)
 	},
+	(*trial).checkSeed,
 	(*trial).checkHandles,
 	(*trial).checkQueries,
 	(*trial).checkLinks,
