@@ -1,6 +1,7 @@
 package codec
 
 import (
+	"math"
 	"reflect"
 	"unsafe"
 )
@@ -60,9 +61,9 @@ func (n *node) hasOddNaN(base unsafe.Pointer, count int, stride uintptr) bool {
 	switch {
 	case count == 0:
 	case n.blend == hasFloat64:
-		return anyOdd[uint64](base, count, stride, n.size, infinity64, usualNaN64)
+		return anyOdd[float64, uint64](base, count, stride, n.size, infinity64, usualNaN64)
 	case n.blend == hasFloat32:
-		return anyOdd[uint32](base, count, stride, n.size, infinity32, usualNaN32)
+		return anyOdd[float32, uint32](base, count, stride, n.size, infinity32, usualNaN32)
 	case n.kind == kindArray:
 		for i := range uintptr(count) {
 			if n.elem.hasOddNaN(unsafe.Add(base, i*stride), n.len, n.elem.size) {
@@ -79,17 +80,36 @@ func (n *node) hasOddNaN(base unsafe.Pointer, count int, stride uintptr) bool {
 	return false
 }
 
-// anyOdd is hasOddNaN for values of this size that are all floats of one sort.
-func anyOdd[B uint32 | uint64](base unsafe.Pointer, count int, stride, size uintptr, infinity, usual B) bool {
+// anyOdd is hasOddNaN for values of this size that are all floats of the sort F, whose bits are a B.
+func anyOdd[F float32 | float64, B uint32 | uint64](base unsafe.Pointer, count int, stride, size uintptr, infinity, usual B) bool {
+	width := unsafe.Sizeof(usual)
 	if stride == size {
-		count, size = 1, uintptr(count)*size
+		count, stride, size = count*int(size/width), width, width
 	}
-	for i := range uintptr(count) {
-		for _, bits := range unsafe.Slice((*B)(unsafe.Add(base, i*stride)), size/unsafe.Sizeof(usual)) {
-			if bits<<1 > infinity<<1 && bits != usual {
+	for offset := uintptr(0); offset < size; offset += width {
+		first := unsafe.Add(base, offset)
+		for i := clearOfNaN[F](first, uintptr(count), stride); i < uintptr(count); i++ {
+			if bits := *(*B)(unsafe.Add(first, i*stride)); bits<<1 > infinity<<1 && bits != usual {
 				return true
 			}
 		}
 	}
 	return false
+}
+
+// clearOfNaN returns how many leading floats are sure not to be NaN. A NaN would make
+// their sum one, and adding is much quicker than testing each.
+func clearOfNaN[F float32 | float64](first unsafe.Pointer, count, stride uintptr) uintptr {
+	var a, b, c, d F
+	for i := uintptr(0); i+8 <= count; i += 8 {
+		p, q := unsafe.Add(first, i*stride), unsafe.Add(first, (i+4)*stride)
+		a += *(*F)(p) + *(*F)(q)
+		b += *(*F)(unsafe.Add(p, stride)) + *(*F)(unsafe.Add(q, stride))
+		c += *(*F)(unsafe.Add(p, 2*stride)) + *(*F)(unsafe.Add(q, 2*stride))
+		d += *(*F)(unsafe.Add(p, 3*stride)) + *(*F)(unsafe.Add(q, 3*stride))
+	}
+	if math.IsNaN(float64(a + b + c + d)) {
+		return 0
+	}
+	return count &^ 7
 }

@@ -28,7 +28,10 @@ func TestAllNaNsHashAlike(t *testing.T) {
 	shapes := func(x float64, y float32) []any {
 		long := make([]float64, 1000)
 		long[999] = x
+		rows := make([]vecAndBits, 19)
+		rows[13].At[1] = x
 		return []any{
+			rows, [19]float32{6: y}, [19]float32{18: y},
 			x, y, complex(1, x), complex(y, 1), [3]float32{2: y}, long, &x, gappy{true, x}, []any{"a", y},
 			mixed{Small: y}, []mixed{{}, {N: -1, Large: [2]vecAndBits{1: {At: [2]float64{1: x}}}}},
 			map[float64]float32{x: 1}, map[int32]float32{1: y},
