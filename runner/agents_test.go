@@ -16,7 +16,7 @@ import (
 
 type (
 	fleece struct{ Weight float64 }
-	memory struct{ Seen map[int]bool }
+	recall struct{ Seen map[int]bool }
 )
 
 // flock is a model of n entities in a new current folder.
@@ -25,7 +25,7 @@ func flock(t *testing.T, n int, tick func(*shoal.Task) error) runner.Model[param
 	m := toy(nil)
 	m.Define = func(w *shoal.World, s *shoal.Schedule, _ params) {
 		shoal.NewComponent[fleece](w)
-		shoal.NewComponent[memory](w)
+		shoal.NewComponent[recall](w)
 		s.Add("tick", func(sys *shoal.System) { sys.Once(tick) })
 	}
 	m.Populate = func(w *shoal.World, _ params) error {
@@ -48,7 +48,7 @@ func TestAgentsAtEveryNthTick(t *testing.T) {
 	m := flock(t, 3, graze)
 	o := call(t.Context(), "run -ticks 5 -every 2 -agents a.parquet -save a.ckpt -workers 1", m)
 	require.Zero(t, o.code, o.stderr)
-	assert.Regexp(t, `^[^\n]*-agents a.parquet: runner_test.memory.Seen has no column[^\n]*\n$`, o.stderr)
+	assert.Regexp(t, `^[^\n]*-agents a.parquet: runner_test.recall.Seen has no column[^\n]*\n$`, o.stderr)
 	first := contents(t, "a.parquet")
 	require.Zero(t, call(t.Context(), "run -ticks 5 -every 2 -agents a.parquet -workers 3", m).code)
 	refuse(t, 1, "cannot be continued", "-load a.ckpt -ticks 9 -agents a.parquet", m)
