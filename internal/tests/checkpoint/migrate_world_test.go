@@ -213,8 +213,17 @@ func migrateForged(t *testing.T, payload []byte) (accepted bool) {
 	return true
 }
 
+func pairsInATick(t *testing.T, s *shoal.Schedule, survey shoal.Survey[int, struct{}]) (pairs int) {
+	s.Add("count", func(sys *shoal.System) {
+		survey.EachPair(sys, 0.1, func(_ *shoal.Task, _, _ *shoal.SurveyPoint[int, struct{}], _ shoal.Vec, _ float64) { pairs++ },
+			func(a, b int) int { return a + b })
+	})
+	RunTicks(t, s, 1)
+	return pairs
+}
+
 func TestASurveyListsItsPairsAgainForAnotherRadius(t *testing.T) {
-	countPairs := func(w *shoal.World, radius float64, file []byte) (pairs int) {
+	countPairs := func(w *shoal.World, radius float64, file []byte) int {
 		air := shoal.NewNeighbours[struct{}](w, "air", shoal.Box{Size: shoal.Vec{X: 20, Y: 20}, Wrap: true}, radius)
 		survey, s := shoal.NewSurvey[int](w, "pairs", air), shoal.NewSchedule(w, shoal.Workers(1))
 		if file != nil {
@@ -225,12 +234,7 @@ func TestASurveyListsItsPairsAgainForAnotherRadius(t *testing.T) {
 				return func(task *shoal.Task, i int) { out.Put(task, task.Spawn(), shoal.Vec{X: float64(i)}, struct{}{}) }
 			})
 		}
-		s.Add("count", func(sys *shoal.System) {
-			survey.EachPair(sys, 0.1, func(_ *shoal.Task, _, _ *shoal.SurveyPoint[int, struct{}], _ shoal.Vec, _ float64) { pairs++ },
-				func(a, b int) int { return a + b })
-		})
-		RunTicks(t, s, 1)
-		return pairs
+		return pairsInATick(t, s, survey)
 	}
 	old := shoal.NewWorld()
 	assert.Equal(t, 20, countPairs(old, 1.5, nil))
@@ -238,7 +242,7 @@ func TestASurveyListsItsPairsAgainForAnotherRadius(t *testing.T) {
 }
 
 func TestASurveyOutlivesItsDiscardedNeighbours(t *testing.T) {
-	countPairs := func(w *shoal.World, side float64, file []byte) (pairs int) {
+	countPairs := func(w *shoal.World, side float64, file []byte) int {
 		air := shoal.NewNeighbours[struct{}](w, "air", shoal.Box{Size: shoal.Vec{X: side, Y: side}, Wrap: true}, 1.5)
 		survey, s := shoal.NewSurvey[int](w, "pairs", air), shoal.NewSchedule(w, shoal.Workers(1))
 		if file != nil {
@@ -255,12 +259,7 @@ func TestASurveyOutlivesItsDiscardedNeighbours(t *testing.T) {
 				return nil
 			})
 		})
-		s.Add("count", func(sys *shoal.System) {
-			survey.EachPair(sys, 0.1, func(_ *shoal.Task, _, _ *shoal.SurveyPoint[int, struct{}], _ shoal.Vec, _ float64) { pairs++ },
-				func(a, b int) int { return a + b })
-		})
-		RunTicks(t, s, 1)
-		return pairs
+		return pairsInATick(t, s, survey)
 	}
 	old := shoal.NewWorld()
 	assert.Equal(t, 1, countPairs(old, 40, nil))
