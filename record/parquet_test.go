@@ -101,7 +101,7 @@ func TestParquetHoldsEveryKindOfField(t *testing.T) {
 	require.Len(t, omitted, 5)
 	for i, want := range []string{
 		"Body.Plan has no column, since it is of type func()", "Body.Shared has no column", "Index has no column",
-		"Tree.Children[i] has no column, since its type contains itself", "Body.name at tick 0 has bytes that are not UTF-8",
+		"Tree.Children[i] has no column, since its type contains itself", "Body.name has bytes that are not UTF-8",
 	} {
 		assert.Contains(t, omitted[i], want)
 	}

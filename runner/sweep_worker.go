@@ -72,7 +72,7 @@ type worker struct {
 	opened       map[string]os.FileInfo // each input, as it was at first
 	room         int64
 	free         *semaphore.Weighted // the bytes of room that no run has taken
-	omitted      sync.Once
+	omitted      sync.Map            // the notes of -agents that have been shown
 }
 
 // A trial is one run of a sweep. It belongs to one goroutine.
@@ -192,11 +192,13 @@ func (w *worker) simulate(ctx context.Context, t *trial, rec *folder.Recorder) (
 	}
 	if w.Agents {
 		t.agents = record.NewParquet(rec, t.sim.world.Query())
-		defer w.omitted.Do(func() {
+		defer func() {
 			for _, sentence := range t.agents.Omitted() {
-				w.p.note("-agents: %s", sentence)
+				if _, shown := w.omitted.LoadOrStore(sentence, true); !shown {
+					w.p.note("-agents: %s", sentence)
+				}
 			}
-		})
+		}()
 	}
 	for every := uint64(w.Every); ; {
 		tick := t.sim.world.Tick()

@@ -2,13 +2,12 @@
 //
 // It builds on parquet-go's format, encoding and compression, and not on its
 // Writer. That one needs the schema before the first row, takes values one at a
-// time, and would link net/http and protobuf into every model.
+// time, and would link protobuf and five compressors into every model.
 package parquet
 
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"io"
 	"reflect"
 	"slices"
@@ -72,7 +71,7 @@ func (w *Writer) Write(v inventory.View) error {
 	}
 	for _, c := range w.columns {
 		if c.loss != "" && !c.lossTold {
-			w.omitted, c.lossTold = append(w.omitted, fmt.Sprintf("%s at tick %d %s", c.source, v.Tick, c.loss)), true
+			w.omitted, c.lossTold = append(w.omitted, c.source+" "+c.loss), true
 		}
 	}
 	return w.err

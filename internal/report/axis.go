@@ -50,7 +50,7 @@ func numberAxis(title string, e extent, whole bool) axis {
 		}
 		e.low, e.high, size = e.low-margin, e.high+margin, size+margin
 	}
-	rough := (e.high - e.low) / 7
+	rough := (e.high - e.low) / 7.6 // so that seven steps fit with their padding
 	if whole {
 		rough = max(rough, 1)
 	}
@@ -95,10 +95,9 @@ func short(v float64) string {
 }
 
 // padded keeps marks at the ends clear of the frame.
-func (a axis) padded() axis {
-	margin := (a.high - a.low) / 25
-	a.low, a.high = a.low-margin, a.high+margin
-	return a
+func (e extent) padded() extent {
+	margin := (e.high - e.low) / 25
+	return extent{e.low - margin, e.high + margin, e.filled}
 }
 
 // rankedAxis puts the labels at 0, 1, 2 and so on.

@@ -67,7 +67,7 @@ func (p *page) plot(name string, across axis, values extent, draw func(chart)) {
 		p.noValues()
 		return
 	}
-	draw(p.chart(name, across, numberAxis("", values, false).padded(), 16))
+	draw(p.chart(name, across, numberAxis("", values.padded(), false), 16))
 	p.printf("</svg>\n")
 }
 

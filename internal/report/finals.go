@@ -87,15 +87,9 @@ func readFinals(s *sweep) (*finals, error) {
 	})
 }
 
-// markOf cuts the interval to the range of all runs. That of two or three runs would dwarf the chart.
-func markOf(at float64, runs *stats.Running, all extent) mark {
+func markOf(at float64, runs *stats.Running) mark {
 	low, high := runs.Interval()
-	return mark{at: at, mean: runs.Mean()}.between(low, high, all)
-}
-
-func (m mark) between(low, high float64, all extent) mark {
-	m.low, m.high = max(low, all.low), min(high, all.high) // a NaN stays
-	return m
+	return mark{at, runs.Mean(), low, high}
 }
 
 func extentOf(curves ...[]mark) (e extent) {
@@ -160,7 +154,7 @@ func (v view) explain(s *sweep, f *finals) []string {
 		sentences[0] = "A dot is one run at its last tick."
 	}
 	if v.bars {
-		sentences = append(sentences, "Its bar is the 95% interval, cut to the range of all runs.")
+		sentences = append(sentences, "Its bar is that mean's 95% interval.")
 	}
 	if v.means {
 		sentences = append(sentences, "A large dot is the mean of all runs with that value.")
@@ -178,7 +172,7 @@ func (v view) explain(s *sweep, f *finals) []string {
 func (v view) curves(f *finals, metric int) [][]mark {
 	curves := make([][]mark, maxCurves)
 	for _, d := range f.dots {
-		m, colour := markOf(v.place(d.row[v.column]), &d.metrics[metric], f.ranges[metric]), 0
+		m, colour := markOf(v.place(d.row[v.column]), &d.metrics[metric]), 0
 		if v.colours != nil {
 			colour = v.colours.of(d.row)
 		}

@@ -8,8 +8,10 @@ import (
 	"github.com/shoal-ecs/shoal/internal/stats"
 )
 
-// maxTitled is the most cells of a map that name their values when pointed at.
-const maxTitled = 256
+const (
+	maxTitled   = 256 // cells of a map that name their values when pointed at
+	maxNumbered = 6   // rows and columns of one that has them written in
+)
 
 // ramp is five colours of viridis, which reads alike in grey and to the colour-blind.
 var ramp = [...][3]int{{68, 1, 84}, {59, 82, 139}, {33, 145, 140}, {94, 201, 98}, {253, 231, 37}}
@@ -116,7 +118,7 @@ func (c chart) tiles(h *heat, metric int, key axis) {
 	columns, rows := len(h.across.names), len(h.up.names)
 	x := func(column int) int { return c.left + (c.right-c.left)*column/columns }
 	y := func(row int) int { return c.bottom - (c.bottom-c.top)*row/rows }
-	numbered := plotHeight/rows >= lineHeight && !slices.ContainsFunc(h.cells, func(cell []stats.Running) bool {
+	numbered := rows <= maxNumbered && columns <= maxNumbered && !slices.ContainsFunc(h.cells, func(cell []stats.Running) bool {
 		return letterWidth*len(short(cell[metric].Mean()))+8 > x(1)-x(0)
 	})
 	for i, cell := range h.cells {

@@ -104,10 +104,12 @@ func (h *history) marks(curve, metric int) (marks []mark) {
 			continue
 		}
 		runs := &m.curves[curve][metric]
-		mark := markOf(m.tick, runs, h.ranges[metric])
+		mark := markOf(m.tick, runs)
 		if h.pooled != nil {
-			mark = mark.between(mark.mean-runs.SD(), mark.mean+runs.SD(), h.ranges[metric])
+			mark.low, mark.high = mark.mean-runs.SD(), mark.mean+runs.SD()
 		}
+		// The interval of two or three runs would flatten the lines. A NaN stays.
+		mark.low, mark.high = max(mark.low, h.ranges[metric].low), min(mark.high, h.ranges[metric].high)
 		marks = append(marks, mark)
 	}
 	return marks

@@ -77,7 +77,7 @@ func (p *param) axis() axis {
 		return rankedAxis(p.name, p.labels())
 	}
 	whole := !slices.ContainsFunc(p.levels, func(level string) bool { return strings.ContainsAny(level, ".e") })
-	a := numberAxis(p.name, p.extent, whole).padded()
+	a := numberAxis(p.name, p.padded(), whole)
 	if p.chosen() && len(p.levels) <= 7 && 8*p.gaps().low >= p.high-p.low {
 		a.ticks = nil
 		for _, level := range p.levels {

@@ -217,5 +217,5 @@ func TestBytesArePinned(t *testing.T) {
 		_, body, _ := strings.Cut(study{params: []string{"a", "b"}, points: points, replicates: 3, ticks: 3}.page(t), "<body>")
 		_, _ = io.WriteString(sum, body)
 	}
-	assert.Equal(t, "cd9695fe14719a0d", fmt.Sprintf("%.8x", sum.Sum(nil)))
+	assert.Equal(t, "15f276179fc29f7f", fmt.Sprintf("%.8x", sum.Sum(nil)))
 }
