@@ -13,7 +13,8 @@ type access struct {
 	columns       []*store.Type // read or written by chunk
 	written       []*store.Type
 	lookups       []*store.Type
-	resources     []*part // written
+	resources     []*part // written in place
+	queries       []*numbering
 }
 
 // declare registers a type that the system asks for. A bundle's would be a new
@@ -94,8 +95,8 @@ type LookupReader[T any] struct {
 	lease *lease
 }
 
-// Lookup declares that the system reads T on any entity. A system cannot also
-// [Write] T, since its tasks would race with each other.
+// Lookup declares that the system reads T on any entity. A parallel system cannot
+// also [Write] T, since its tasks would race with each other. A system of one task can.
 func Lookup[T any](sys *System) LookupReader[T] {
 	typ := declare[T](sys)
 	sys.lookups, sys.reads = append(sys.lookups, typ), append(sys.reads, componentKey(typ))
@@ -107,8 +108,9 @@ func Lookup[T any](sys *System) LookupReader[T] {
 // Get returns a copy of e's value, and whether it has one.
 func (r LookupReader[T]) Get(e Entity) (T, bool) { return load(r.Ref(e)) }
 
-// Ref returns a pointer to e's value, or nil if it has none. Do not write
-// through it, or keep it past the task.
+// Ref returns a pointer to e's value, or nil if it has none. Do not keep it
+// past the task. Only a system that also has a [Write] of T may write through it,
+// and that marks nothing as [Changed].
 func (r LookupReader[T]) Ref(e Entity) *T {
 	r.lease.mustHold()
 	return store.Ref[T](r.typ, e)

@@ -131,6 +131,9 @@ func (sys *System) watches() []watch {
 		}
 	}
 	for _, typ := range sys.lookups {
+		if slices.Contains(sys.written, typ) {
+			continue
+		}
 		all := selection{filter: filter{with: []*store.Type{typ}}}
 		all.refresh(w.store, nil)
 		add(typePrint(typ, all.Pieces), "%v through a Lookup; send a message, or use Component.Set", typ.Go)

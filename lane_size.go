@@ -26,6 +26,7 @@ func (sys *System) askExpected() error {
 	if sys.ranks.asking == nil {
 		jobs := slices.Repeat([]scheduler.Job{{Name: sys.name, Start: func() (tasks, size int) { return 0, 0 }}}, sys.job+1)
 		jobs[sys.job].Start = func() (tasks, size int) {
+			sys.numberQueries()
 			for _, prepare := range sys.onEarlyRead {
 				prepare()
 			}

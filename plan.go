@@ -62,6 +62,8 @@ func (sys *System) manner() string {
 	manner := [...]string{kindEach: "parallel over entities", kindRange: "parallel over indices", kindOnce: "one task"}[sys.kind]
 	if sys.exclusive {
 		manner = "exclusive"
+	} else if sys.shuffled {
+		manner = "one at a time"
 	}
 	if len(sys.conditions) > 0 {
 		manner += ", on a condition"

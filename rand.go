@@ -22,6 +22,7 @@ const (
 	domainIndex
 	domainClaims
 	domainRetry
+	domainTurns
 )
 
 // streamKey returns the key shared by a name's streams in the current tick.

@@ -53,6 +53,10 @@ func (s *Schedule) trim() {
 		for _, sys := range p.systems {
 			// The pieces point at the old columns.
 			sys.epoch, sys.shares, sys.selection.Selection, sys.ranks.spawned = 0, nil, store.Selection{}, nil
+			sys.turns = nil
+			for _, list := range sys.queries {
+				list.trim()
+			}
 			for _, trim := range sys.onShrink {
 				trim()
 			}

@@ -10,8 +10,8 @@ import (
 // System is a system being set up; see [Schedule.Add]. Its methods, and the
 // functions that take one, are for that set-up function alone.
 //
-// A system has one body: [System.Each], [System.Range], [System.Once] or
-// [System.Exclusive]; [Grid.Update] is a Range. An error or panic in it ends the Run.
+// A system has one body: [System.Each], [System.Range], [System.Once],
+// [System.OneAtATime] or [System.Exclusive]; [Grid.Update] is a Range. An error or panic in it ends the Run.
 type System struct {
 	schedule  *Schedule
 	world     *World
@@ -29,6 +29,7 @@ type System struct {
 	body       func(*Task) error
 	kind       systemKind
 	exclusive  bool
+	shuffled   bool                   // its one task visits the entities one at a time
 	count      func() int             // of a Range
 	expected   func(entities int) int // see Spawns
 
@@ -122,11 +123,15 @@ func (sys *System) finishSetup() {
 			"and gather values for it with a Reduction", sys.resources[0])
 	case (sys.kind == kindRange || sys.exclusive) && (len(sys.columns) > 0 || sys.filtered):
 		sys.refuse("has no chunks of entities for Read, Write or Where; use Each or Once, or else Lookup or a Query")
+	case sys.exclusive && len(sys.queries) > 0:
+		sys.refuse("is exclusive, so a query's entities can change under its reader; use the Query itself")
+	case sys.shuffled:
+		sys.mustSeeOwnWrites()
 	}
 	for _, t := range sys.written {
-		if slices.Contains(sys.lookups, t) {
+		if sys.kind != kindOnce && slices.Contains(sys.lookups, t) {
 			sys.refuse("writes %v and looks it up on other entities; split it in two, "+
-				"or defer the write with Component.Set", t.Go)
+				"or defer the write with Component.Set, or use Once or OneAtATime", t.Go)
 		}
 	}
 	f := &sys.selection.filter

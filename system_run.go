@@ -23,6 +23,7 @@ type systemRun struct {
 	marks  bool   // its rows are filtered by marks, or get them
 	since  uint64 // the clock when it last ran
 	ranks  allotment
+	turns  []turn // see OneAtATime
 
 	everRan, everHadRows bool // in any tick so far; see Schedule.Idle
 }
@@ -43,6 +44,7 @@ type span struct {
 
 // start is the Start of the system's job.
 func (sys *System) start() (tasks, size int) {
+	sys.numberQueries()
 	if sys.ran = sys.due(); sys.ran {
 		tasks, size = sys.divide()
 		sys.everRan, sys.everHadRows = true, sys.everHadRows || size > 0
@@ -77,7 +79,7 @@ func (sys *System) divide() (tasks, size int) {
 }
 
 func (sys *System) hasEntities() bool {
-	return sys.kind == kindEach || sys.kind == kindOnce && (len(sys.columns) > 0 || sys.filtered)
+	return sys.kind == kindEach || sys.shuffled || sys.kind == kindOnce && (len(sys.columns) > 0 || sys.filtered)
 }
 
 // matching cuts the shares of a system that has entities, and returns how many those are.

@@ -51,7 +51,7 @@ func (t *Task) Chunks() iter.Seq[*Task] {
 
 func (t *Task) allChunks(yield func(*Task) bool) {
 	sys := t.system()
-	if sys.kind != kindOnce || len(sys.columns) == 0 && !sys.filtered {
+	if sys.kind != kindOnce || !sys.hasEntities() {
 		sys.refuse("calls Task.Chunks, which is for a Once system with a Read, Write or Where")
 	}
 	defer func(outer span) { t.span = outer }(t.span)
@@ -136,13 +136,17 @@ func (t *Task) column(sys *System, number int) store.Value {
 	return t.piece.Columns[number]
 }
 
+func (t *Task) wipePads() {
+	for _, p := range t.pads {
+		p.wipe()
+	}
+}
+
 func (t *Task) end() {
 	if t.spawned > 0 {
 		t.sys.ranks.record(t.number, t.spawned)
 	}
-	for _, p := range t.pads {
-		p.wipe()
-	}
+	t.wipePads()
 	t.chunk = 0
 	t.sys, t.piece, t.err, t.seen, t.spawned, t.inLane, t.source = nil, nil, nil, 0, 0, 0, firstLane
 }

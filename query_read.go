@@ -1,0 +1,76 @@
+package shoal
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/shoal-ecs/shoal/internal/store"
+)
+
+// Read lets the system's tasks count the query's entities and draw among them.
+// They are those that matched at the last barrier. Like [System.Where], this is
+// no access to a component, so it makes no system wait.
+func (q *Query) Read(sys *System) QueryReader {
+	sys.mustSetUp()
+	sys.world.mustOwn(q.world, "Query")
+	list := &numbering{lease: lease{owner: sys, key: keyTurn, what: "a query"}}
+	list.selection.filter = q.selection.filter
+	sys.queries, sys.leases = append(sys.queries, list), append(sys.leases, &list.lease)
+	return QueryReader{list}
+}
+
+// QueryReader numbers the entities of a query, in the order of [Query.Entities].
+// It is an immutable value, for the body and the conditions of the system that asked for it.
+type QueryReader struct{ list *numbering }
+
+// Len returns the number of entities.
+func (r QueryReader) Len() int {
+	r.list.mustHold()
+	return r.list.selection.Rows
+}
+
+// At returns the entity with a number from 0 up to Len. Its time grows with the
+// logarithm of the number of the query's chunks.
+func (r QueryReader) At(i int) Entity {
+	if uint(i) >= uint(r.Len()) {
+		panic(fmt.Sprintf("shoal: QueryReader.At(%d) of %d entities; give a number from 0 up to Len", i, r.Len()))
+	}
+	piece, isFirst := slices.BinarySearch(r.list.starts, i)
+	if !isFirst {
+		piece--
+	}
+	return r.list.selection.Pieces[piece].Entities[i-r.list.starts[piece]]
+}
+
+// Random returns one of the entities, each equally likely, or false if there is none.
+func (r QueryReader) Random(rng *Rand) (Entity, bool) {
+	if r.Len() == 0 {
+		return Entity{}, false
+	}
+	return r.At(rng.IntN(r.Len())), true
+}
+
+// A numbering is one system's list of a query's pieces. It is written when the
+// system starts, and then read by its tasks.
+type numbering struct {
+	lease
+	selection selection
+	starts    []int // the number of each piece's first entity
+}
+
+// numberQueries must come before any of the user's code in the system's turn.
+func (sys *System) numberQueries() {
+	for _, list := range sys.queries {
+		if !list.selection.refresh(sys.world.store, nil) {
+			continue
+		}
+		list.starts = list.starts[:0]
+		rows := 0
+		for _, p := range list.selection.Pieces {
+			list.starts, rows = append(list.starts, rows), rows+len(p.Entities)
+		}
+	}
+}
+
+// trim lets go of the pieces, which point at the columns from before a Shrink.
+func (list *numbering) trim() { list.selection.Selection, list.starts = store.Selection{}, nil }
