@@ -1,0 +1,81 @@
+package terrain
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/shoal-ecs/shoal"
+)
+
+// readTable reads from the first line of numbers on.
+func (t *text) readTable() (r raster, err error) {
+	skip, cells := 0, t.cells(t.text)
+	if err := t.checkHeadings(cells); err != nil {
+		return r, err
+	}
+	if top := t.number; numbersColumns(cells) {
+		if skip = 1; !t.next() || indent(t.cells(t.text)) > 0 {
+			return r, fmt.Errorf("line %d may number the columns or be a row; remove it, or the empty first column", top)
+		}
+	} else if n := len(t.headings); n > 0 && t.namesRows(t.headings[n-1].text, cells) {
+		skip = 1
+	}
+	first, cells := t.number, t.cells(t.text)
+	skip = max(skip, indent(cells))
+	margin, width := indent(cells), len(cells)-skip
+	for more := true; more; more = t.next() {
+		if cells = t.cells(t.text); len(cells)-skip != width || indent(cells) < margin || width == 0 {
+			return r, fmt.Errorf("line %d has %d cells, and line %d has %d; give each row as many, with NA for no data",
+				t.number, len(cells)-indent(cells), first, width+skip-margin)
+		}
+		r.shape = shoal.Lattice{Width: width, Height: r.shape.Height + 1}
+		if err := checkSize(float64(width), float64(r.shape.Height)); err != nil {
+			return r, fmt.Errorf("line %d: %w", t.number, err)
+		}
+		if r.values, err = t.appendNumbers(r.values, cells, skip); err != nil {
+			return r, err
+		}
+	}
+	return r, nil
+}
+
+// indent counts the empty cells at the start of a row.
+func indent(cells []string) int {
+	return max(slices.IndexFunc(cells, func(cell string) bool { return cell != "" }), 0)
+}
+
+// checkHeadings keeps a first row with a slip in it from passing for a title.
+func (t *text) checkHeadings(row []string) error {
+	for _, h := range t.headings {
+		cells := t.cells(h.text)
+		numbers, words := count(cells)
+		_, startsWithNumber := number(strings.Join(cells[:min(1, len(cells))], ""))
+		if numbers > words || len(cells) == len(row) && (numbers == words || startsWithNumber) {
+			t.line = h
+			_, err := t.appendNumbers(nil, cells, indent(cells))
+			return err
+		}
+	}
+	return nil
+}
+
+// numbersColumns reports whether a row is an empty corner and then 0, 1, 2 and so on,
+// as pandas writes above a table whose rows it numbers.
+func numbersColumns(cells []string) bool {
+	for i, cell := range cells[1:] {
+		if cell != strconv.Itoa(i) {
+			return false
+		}
+	}
+	return cells[0] == ""
+}
+
+// namesRows reports whether a header has no name for the first column of the rows.
+// R's write.csv leaves its cell empty, and write.table leaves it out.
+func (t *text) namesRows(header string, row []string) bool {
+	names := t.cells(header)
+	return indent(row) == 0 && (len(names) == len(row) && indent(names) == 1 ||
+		len(names) == len(row)-1 && strings.HasPrefix(header, `"`) && strings.HasPrefix(t.text, `"1"`) && strings.Count(t.text, `"`) == 2)
+}
