@@ -13,7 +13,7 @@ type access struct {
 	columns       []*store.Type // read or written by chunk
 	written       []*store.Type
 	lookups       []*store.Type
-	resources     []*part // written in place
+	resources     []*Part // written in place
 	queries       []*numbering
 }
 
@@ -112,6 +112,6 @@ func (r LookupReader[T]) Get(e Entity) (T, bool) { return load(r.Ref(e)) }
 // past the task. Only a system that also has a [Write] of T may write through it,
 // and that marks nothing as [Changed].
 func (r LookupReader[T]) Ref(e Entity) *T {
-	r.lease.mustHold()
+	r.lease.MustHold()
 	return store.Ref[T](r.typ, e)
 }

@@ -64,6 +64,7 @@ func (r *recorder) apply(w *World, sh *store.Shard, order uint64, run []command)
 		case opDespawn:
 			if done = sh.Despawn(c.entity); done {
 				deaths++
+				w.deaths.list(sh, c.entity)
 				r.releaseReferences(sh, order, c)
 			}
 		case opSet:
@@ -111,6 +112,7 @@ func (w *World) conclude(j *journal) {
 	} else {
 		clear(followUps)
 	}
+	w.deaths.announce(w.store)
 	for _, r := range j.recorders {
 		w.counts.skipped += r.skipped
 	}
@@ -164,6 +166,7 @@ func (w *World) discard(j *journal) {
 		}
 		sh.Unlock()
 	}
+	w.deaths.announce(w.store) // those of a barrier that was cut short
 	j.forgetLinks()
 	j.reset()
 }

@@ -62,6 +62,7 @@ func (r *recorder) extendStretch(w *World, sh *store.Shard, order uint64, batch 
 	for i := 0; i < dying; i++ {
 		if len(w.observers.all) == 0 {
 			n := sh.Vacate(r.entities[i:dying])
+			w.deaths.list(sh, r.entities[i:i+n]...)
 			if i, died = i+n, died+n; i == dying {
 				break
 			}
@@ -71,6 +72,7 @@ func (r *recorder) extendStretch(w *World, sh *store.Shard, order uint64, batch 
 			r.observeLosses(w, sh, order, c)
 			r.releaseReferences(sh, order, c)
 			died += sh.Vacate(r.entities[i : i+1])
+			w.deaths.list(sh, c.entity)
 		case c.entity.Generation() <= sh.Last(c.entity.Index()).Generation():
 			r.skip(w, order, c)
 		default: // it may be among the births, so the stretch ends before it

@@ -110,6 +110,7 @@ func (w *World) changeTable(t *store.Table, rows int, change command) {
 	case opRemove:
 		sh.RemoveAll(t, change.action.kind())
 	default:
+		w.deaths.list(sh, t.Entities...)
 		sh.DespawnAll(t)
 		w.census.dismiss(rows)
 	}

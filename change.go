@@ -37,7 +37,7 @@ func (w *World) Spawn() Entity { return spawn(w, w, nil, &struct{}{}) }
 // Despawn ends e's life, if it is alive.
 func (w *World) Despawn(e Entity) {
 	if sh := w.lockToChange(e); sh != nil {
-		done := !sh.Referenced(e) && sh.Despawn(e)
+		done := !sh.Referenced(e) && !w.deaths.wanted.Load() && sh.Despawn(e)
 		if done {
 			w.census.dismiss(1)
 		}

@@ -24,7 +24,7 @@ type image struct {
 
 // A partImage is a state for a part like this one.
 type partImage struct {
-	like  *part
+	like  *Part
 	state reflect.Value
 }
 

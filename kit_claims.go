@@ -20,7 +20,7 @@ import (
 //
 // Claims is an immutable value, safe to copy and to share.
 type Claims[K comparable] struct {
-	part  *part
+	part  *Part
 	state *contestState[K]
 }
 
@@ -32,15 +32,15 @@ func NewClaims[K comparable](w *World, name string) Claims[K] {
 
 // Write declares that the system asks for things.
 func (c Claims[K]) Write(sys *System) ClaimsWriter[K] {
-	u := c.part.usedBy(sys)
+	u := c.part.Use(sys)
 	return ClaimsWriter[K]{c.state.gateFor(u), u}
 }
 
 // gateFor is entryFor, and has the workers' last entries posted in parallel after the body.
-func (s *contestState[K]) gateFor(u *use) gate[K] {
+func (s *contestState[K]) gateFor(u *Use) gate[K] {
 	g := s.entryFor(u)
 	type flushed struct{}
-	bufferOf(u, func(*flushed) { u.after(s.contest.Flush()) })
+	BufferOf(u, func(*flushed) { u.After(s.contest.Flush()) })
 	return g
 }
 
@@ -48,7 +48,7 @@ func (s *contestState[K]) gateFor(u *use) gate[K] {
 // system that asked for it.
 type ClaimsWriter[K comparable] struct {
 	gate[K]
-	use *use
+	use *Use
 }
 
 // Ask has the live entity e ask for a thing. It may ask for only one: a
@@ -59,7 +59,7 @@ func (w ClaimsWriter[K]) Ask(t *Task, e Entity, key K) { w.enter(t, e, key, cont
 func (c Claims[K]) Read(sys *System) ClaimsReader[K] {
 	contest := &c.state.contest
 	settle := func(worker, bucket int) { contest.SettleClaims(worker, bucket, nil) }
-	return ClaimsReader[K]{c.state.outcomesFor(c.part.usedBy(sys), settle), contest}
+	return ClaimsReader[K]{c.state.outcomesFor(c.part.Use(sys), settle), contest}
 }
 
 // Retry gives each loser up to so many more tries within the tick. After each
@@ -70,10 +70,10 @@ func (c Claims[K]) Read(sys *System) ClaimsReader[K] {
 // The calls run in parallel after the system's body, and may read what the
 // system has declared. The system must be the last that asks.
 func (w ClaimsWriter[K]) Retry(tries int, again func(e Entity, lost K, rng Rand) (K, bool)) {
-	u, c := w.use.part.usedBy(w.sys), w.contest
+	u, c := w.use.part.Use(w.sys), w.contest
 	type retries struct{}
 	first := false
-	if bufferOf(u, func(*retries) { first = true }); tries < 0 || !first {
+	if BufferOf(u, func(*retries) { first = true }); tries < 0 || !first {
 		u.refuse("retries the %v %d times; call Retry once, with 0 or more", u.part, tries)
 	}
 	retry := func(e Entity, lost K, salt uint64) (K, bool) {
@@ -95,7 +95,7 @@ type ClaimsReader[K comparable] struct {
 // Won returns the thing that e has won, if any.
 func (r ClaimsReader[K]) Won(e Entity) (key K, ok bool) {
 	inline.Call(func() bool {
-		if r.mustHold(); r.mayHaveWon(e) {
+		if r.use.MustHold(); r.mayHaveWon(e) {
 			key, ok = r.contest.Key(e)
 		}
 		return ok

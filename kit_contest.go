@@ -26,10 +26,11 @@ type contestState[K comparable] struct {
 // contestDefinition is immutable.
 type contestDefinition[K comparable] struct{ anyValue[contestState[K]] }
 
+func (contestDefinition[K]) keeping() keeping        { return temporary }
 func (contestDefinition[K]) Trim(s *contestState[K]) { s.contest = contest.Contest[K]{} }
 
-func registerContest[K comparable](w *World, kind, name string) (*part, *contestState[K]) {
-	return register(w, partID{kind: kind, name: name}, temporary, contestDefinition[K]{})
+func registerContest[K comparable](w *World, kind, name string) (*Part, *contestState[K]) {
+	return NewPart(w, kind, name, contestDefinition[K]{})
 }
 
 // contestPlan is how a contest stands at the end of a schedule's list so far.
@@ -41,17 +42,17 @@ type contestPlan struct {
 // entryFor declares that a system enters entities. The first such system begins
 // the contest. The others must come before any barrier, where an entrant could
 // die, and before any reader, whose mere presence would then change results.
-func (s *contestState[K]) entryFor(u *use) gate[K] {
-	sys, w, plan := u.write().owner, u.world(), sharedOf[contestPlan](u)
+func (s *contestState[K]) entryFor(u *Use) gate[K] {
+	sys, w, plan := u.Write().owner, u.world(), sharedOf[contestPlan](u)
 	if u.reads || plan.begun && (plan.settled || plan.phase != sys.schedule.nextPhase()) {
 		u.refuse("enters the %v after a reader or a barrier, or after Retry; put all who enter first, or use a second one", u.part)
 	}
 	if !plan.begun {
 		u.onAccept(func() { plan.begun, plan.phase = true, sys.schedule.nextPhase() })
 		name := hash.String(0, u.part.String())
-		u.before(step.Serial(func() {
+		u.Before(step.Serial(func() {
 			key := w.streamKey(sys.nameKey).In(domainClaims).Derive(name, 0)
-			s.contest.Begin(u.workers(), len(w.slots()), population(w.slots()), key.Uint64())
+			s.contest.Begin(u.Workers(), len(w.slots()), population(w.slots()), key.Uint64())
 		}))
 	}
 	g := gate[K]{sys: sys, contest: &s.contest}
@@ -70,21 +71,21 @@ func population(slots []*shard.Shard) (n int) {
 }
 
 // outcomesFor declares that a system reads outcomes, and has them settled before it.
-func (s *contestState[K]) outcomesFor(u *use, settle func(worker, bucket int)) outcomes {
-	plan := sharedOf[contestPlan](u.read())
+func (s *contestState[K]) outcomesFor(u *Use, settle func(worker, bucket int)) outcomes {
+	plan := sharedOf[contestPlan](u.Read())
 	if !plan.begun || u.writes {
 		u.refuse("reads the %v, which needs an earlier system that enters entities; outcomes last for one tick", u.part)
 	}
 	u.owner.onChunk = append(u.owner.onChunk, s.contest.WarmUp)
 	if !plan.settled {
 		u.onAccept(func() { plan.settled = true })
-		u.before(step.New(s.contest.Seal, settle))
+		u.Before(step.New(s.contest.Seal, settle))
 	}
-	return outcomes{u.reader(), &s.contest.Board}
+	return outcomes{u, &s.contest.Board}
 }
 
 // settleAfter has rounds follow a system's body, which may read all that it has declared.
-func settleAfter(u *use, rounds []step.Step) {
+func settleAfter(u *Use, rounds []step.Step) {
 	plan := sharedOf[contestPlan](u)
 	u.onAccept(func() {
 		plan.settled, u.others = true, slices.Concat(u.owner.reads, u.owner.writes)
@@ -156,7 +157,7 @@ func panicEnteredTwice(e Entity) {
 
 // outcomes reads a settled contest. It is an immutable value.
 type outcomes struct {
-	*lease
+	use   *Use
 	board *contest.Board
 }
 
@@ -165,7 +166,7 @@ type outcomes struct {
 
 func (o outcomes) partner(e Entity) (partner Entity, ok bool) {
 	inline.Do(func() {
-		if o.mustHold(); o.board.MayHaveWon(e) {
+		if o.use.MustHold(); o.board.MayHaveWon(e) {
 			prize := o.board.Prize(e)
 			partner, ok = EntityFromBits(prize.Bits), prize.Won
 		}

@@ -16,7 +16,7 @@ import (
 // slices it gives out are plain memory.
 type Grid[T any] struct {
 	Lattice
-	part  *part
+	part  *Part
 	state *gridState[T]
 }
 
@@ -44,10 +44,10 @@ type gridChanges[T any] struct {
 }
 
 // changedBy declares that the system changes the grid: first by its updates, and then by what it sets.
-func (g Grid[T]) changedBy(u *use) *gridChanges[T] {
-	return bufferOf(u.write(), func(c *gridChanges[T]) {
-		u.onStart(func() { c.cells.BeginScatter(u.workers(), g.Len(), u.rows()) })
-		u.after(c.cells.Flush(), step.New(func() (tasks, size int) {
+func (g Grid[T]) changedBy(u *Use) *gridChanges[T] {
+	return BufferOf(u.Write(), func(c *gridChanges[T]) {
+		u.onStart(func() { c.cells.BeginScatter(u.Workers(), g.Len(), u.rows()) })
+		u.After(c.cells.Flush(), step.New(func() (tasks, size int) {
 			if c.next != nil {
 				g.state.Cells, c.next = c.next, g.state.Cells
 			}
@@ -63,7 +63,7 @@ func (g Grid[T]) changedBy(u *use) *gridChanges[T] {
 func NewGrid[T any](w *World, name string, shape Lattice) Grid[T] {
 	id := partID{kind: "grid", name: name}
 	shape.mustSuit(id, shape)
-	p, state := register(w, id, digested, gridDefinition[T]{shape})
+	p, state := NewPart(w, id.kind, name, gridDefinition[T]{shape})
 	shape.mustSuit(id, state.Lattice)
 	return Grid[T]{shape, p, state}
 }
@@ -71,27 +71,27 @@ func NewGrid[T any](w *World, name string, shape Lattice) Grid[T] {
 // Cells returns all values by [Lattice.Index], to read and write outside ticks.
 // The slice is good until the next tick.
 func (g Grid[T]) Cells() []T {
-	g.part.mustBeOutsideTick()
+	g.part.MustBeOutsideTick()
 	return slices.Clip(g.state.Cells)
 }
 
 // Read declares that the system reads the grid. Its tasks see the values from
 // before the system started, even if it also writes or updates them.
 func (g Grid[T]) Read(sys *System) GridReader[T] {
-	return GridReader[T]{g.part.usedBy(sys).read().reader(), g.state}
+	return GridReader[T]{g.part.Use(sys).Read(), g.state}
 }
 
 // GridReader reads a grid. It is an immutable value, for the body of the system
 // that asked for it.
 type GridReader[T any] struct {
-	*lease
+	use   *Use
 	state *gridState[T]
 }
 
 // At returns a cell's value.
 func (r GridReader[T]) At(c Cell) T {
 	return inline.Call(func() T {
-		r.mustHold()
+		r.use.MustHold()
 		return r.state.Cells[r.state.Lattice.Index(c)]
 	})
 }
@@ -99,14 +99,14 @@ func (r GridReader[T]) At(c Cell) T {
 // Cells returns all values by [Lattice.Index]. Do not write to them, or keep
 // them past the task.
 func (r GridReader[T]) Cells() []T {
-	r.mustHold()
+	r.use.MustHold()
 	return slices.Clip(r.state.Cells)
 }
 
 // Row returns the values of row y, by X. A row beyond the edges wraps round on a
 // torus, and otherwise panics. Do not write to it, or keep it past the task.
 func (r GridReader[T]) Row(y int) []T {
-	r.mustHold()
+	r.use.MustHold()
 	shape := r.state.Lattice
 	first := shape.Index(Cell{Y: y})
 	return slices.Clip(r.state.Cells[first : first+shape.Width])
@@ -114,14 +114,14 @@ func (r GridReader[T]) Row(y int) []T {
 
 // Write declares that the system sets cells of the grid.
 func (g Grid[T]) Write(sys *System) GridWriter[T] {
-	u := g.part.usedBy(sys)
+	u := g.part.Use(sys)
 	return GridWriter[T]{u, g.state, &g.changedBy(u).cells}
 }
 
 // GridWriter sets cells of a grid. It is an immutable value, for the tasks of
 // the system that asked for it.
 type GridWriter[T any] struct {
-	use    *use
+	use    *Use
 	state  *gridState[T]
 	writes *group.Sorter[T]
 }
@@ -130,7 +130,7 @@ type GridWriter[T any] struct {
 // fixed order wins.
 func (w GridWriter[T]) Set(t *Task, c Cell, v T) {
 	inline.Do(func() {
-		w.writes.Put(w.use.worker(t), w.state.Lattice.Index(c), v)
+		w.writes.Put(w.use.Worker(t), w.state.Lattice.Index(c), v)
 	})
 }
 
@@ -163,7 +163,7 @@ func (g Grid[T]) UpdateRows(sys *System, body func(t *Task, y int, row []T) erro
 // updater declares that the system changes the cells. Its tasks must call the
 // result once for each cell, to get runs of them to change.
 func (g Grid[T]) updater(sys *System) (run func(from, to int) []T) {
-	u := g.part.usedBy(sys)
+	u := g.part.Use(sys)
 	changes := g.changedBy(u)
 	u.onStart(func() {
 		if changes.next == nil && u.reads {

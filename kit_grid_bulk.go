@@ -11,7 +11,7 @@ import (
 // ends. On a large grid it is several times as fast as a loop that acts on each
 // [GridReader.At], because the waits for memory overlap.
 func (r GridReader[T]) AtAll(t *Task, cells []Cell) []T {
-	r.mustHold()
+	r.use.MustHold()
 	values, all, shape := scratch[T](t, len(cells)), r.state.Cells, r.state.Lattice
 	for i, c := range cells {
 		values[i] = all[shape.Index(c)]

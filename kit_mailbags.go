@@ -61,16 +61,16 @@ type outbox[T, M any] struct {
 
 // sendTo declares that a system sends to a part's bags. When it ends, even if it
 // did not run, it gets a new bag: seal returns the tasks in which fill fills that.
-func sendTo[T, M any, P mail[M]](u *use, s *mailState[M],
+func sendTo[T, M any, P mail[M]](u *Use, s *mailState[M],
 	seal func(*group.Post[T], *M) (tasks, letters int), fill func(_ *group.Post[T], worker, task int, _ *M),
 ) MessagesWriter[T] {
-	return MessagesWriter[T]{u, &bufferOf(u.write(), func(out *outbox[T, M]) {
+	return MessagesWriter[T]{u, &BufferOf(u.Write(), func(out *outbox[T, M]) {
 		var bag *mailbag[M]
 		var dropped int
 		all := sharedOf[senders](u)
 		u.onAccept(func() { all.names = append(all.names, u.systemName()) })
-		u.onTurn(func(bool) { out.post.Begin(u.workers()) })
-		u.after(out.post.Flush())
+		u.onTurn(func(bool) { out.post.Begin(u.Workers()) })
+		u.After(out.post.Flush())
 		u.afterAnyTurn(step.New(func() (tasks, letters int) {
 			bag = out.renew(s, u.systemName(), u.world().Tick())
 			P(&bag.Mail).Follow(&out.last.Mail)
@@ -79,7 +79,7 @@ func sendTo[T, M any, P mail[M]](u *use, s *mailState[M],
 			*bag.receipt = receipt{letters: letters}
 			return tasks, letters
 		}, func(worker, task int) { fill(&out.post, worker, task, &bag.Mail) }))
-		u.onEnd(func(failed bool) {
+		u.OnEnd(func(failed bool) {
 			switch {
 			case !out.renewed:
 			case failed:
@@ -122,7 +122,7 @@ func (out *outbox[T, M]) undo(s *mailState[M]) {
 
 // An inbox is one system's view of a part's bags. It is immutable after the set-up.
 type inbox[M any] struct {
-	*lease
+	use     *Use
 	state   *mailState[M]
 	world   *World
 	senders *senders
@@ -135,8 +135,8 @@ func (in *inbox[M]) holds(b *mailbag[M]) bool {
 }
 
 // receiveFrom declares that a system reads a part's bags, and has what it misses counted.
-func receiveFrom[M any, P mail[M]](u *use, s *mailState[M]) *inbox[M] {
-	in := &inbox[M]{u.read().reader(), s, u.world(), sharedOf[senders](u)}
-	bufferOf(u, func(a *audit[M, P]) { a.attach(u, in) })
+func receiveFrom[M any, P mail[M]](u *Use, s *mailState[M]) *inbox[M] {
+	in := &inbox[M]{u.Read(), s, u.world(), sharedOf[senders](u)}
+	BufferOf(u, func(a *audit[M, P]) { a.attach(u, in) })
 	return in
 }

@@ -18,7 +18,7 @@ type receipt struct {
 }
 
 // settle brings the part's count up to date.
-func (r *receipt) settle(u *use) {
+func (r *receipt) settle(u *Use) {
 	lost := r.undeliverable
 	if r.missed || r.expired && !r.read {
 		lost = r.letters
@@ -41,7 +41,7 @@ type visit[M any] struct {
 	undeliverable atomic.Int64
 }
 
-func (a *audit[M, P]) attach(u *use, in *inbox[M]) {
+func (a *audit[M, P]) attach(u *Use, in *inbox[M]) {
 	u.inspect(step.New(func() (tasks, size int) {
 		for i := range in.state.Bags {
 			if b := &in.state.Bags[i]; b.receipt != nil && b.receipt.letters > 0 && in.holds(b) {
@@ -61,7 +61,7 @@ func (a *audit[M, P]) attach(u *use, in *inbox[M]) {
 		}
 	}))
 	u.onTurn(func(runs bool) { a.ran = runs })
-	u.onEnd(func(failed bool) {
+	u.OnEnd(func(failed bool) {
 		for i := range a.visits {
 			if !failed {
 				a.visits[i].sign(u, a.ran)
@@ -72,7 +72,7 @@ func (a *audit[M, P]) attach(u *use, in *inbox[M]) {
 	})
 }
 
-func (v *visit[M]) sign(u *use, ran bool) {
+func (v *visit[M]) sign(u *Use, ran bool) {
 	r, n := v.receipt, int(v.undeliverable.Load())
 	if ran && (!r.read || n < r.undeliverable) {
 		r.read, r.undeliverable = true, n

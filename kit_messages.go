@@ -17,43 +17,43 @@ import (
 //
 // Messages is an immutable value, safe to copy and to share.
 type Messages[T any] struct {
-	part  *part
+	part  *Part
 	state *mailState[group.Mail[T]]
 }
 
 // NewMessages returns w's messages with this name.
 func NewMessages[T any](w *World, name string) Messages[T] {
-	p, state := register(w, partID{kind: "messages", name: name}, digested, mailDefinition[group.Mail[T], *group.Mail[T]]{})
+	p, state := NewPart(w, "messages", name, mailDefinition[group.Mail[T], *group.Mail[T]]{})
 	return Messages[T]{p, state}
 }
 
 // Write declares that the system sends messages. They are sorted, in parallel, when it ends.
 func (m Messages[T]) Write(sys *System) MessagesWriter[T] {
-	return sendTo(m.part.usedBy(sys), m.state, (*group.Post[T]).SealFor, (*group.Post[T]).Fill)
+	return sendTo(m.part.Use(sys), m.state, (*group.Post[T]).SealFor, (*group.Post[T]).Fill)
 }
 
 // MessagesWriter sends messages. It is an immutable value, for the tasks of the
 // system that asked for it.
 type MessagesWriter[T any] struct {
-	use  *use
+	use  *Use
 	post *group.Post[T]
 }
 
 // Send sends v to one entity, which may be a pending spawn.
 func (w MessagesWriter[T]) Send(t *Task, to Entity, v T) {
 	inline.Do(func() {
-		w.post.Send(w.use.worker(t), to, v)
+		w.post.Send(w.use.Worker(t), to, v)
 	})
 }
 
 // Broadcast sends v to all.
 func (w MessagesWriter[T]) Broadcast(t *Task, v T) {
-	w.post.SendAll(w.use.worker(t), v)
+	w.post.SendAll(w.use.Worker(t), v)
 }
 
 // Read declares that the system reads messages.
 func (m Messages[T]) Read(sys *System) MessagesReader[T] {
-	return MessagesReader[T]{receiveFrom(m.part.usedBy(sys), m.state)}
+	return MessagesReader[T]{receiveFrom(m.part.Use(sys), m.state)}
 }
 
 // MessagesReader reads messages. It is an immutable value, for the body of the
@@ -72,7 +72,7 @@ func (r MessagesReader[T]) Broadcasts() iter.Seq[T] { return r.letters(Entity{},
 // inlines the body of the caller's loop.
 func (r MessagesReader[T]) letters(e Entity, kinds int) iter.Seq[T] {
 	return func(yield func(T) bool) {
-		r.mustHold()
+		r.use.MustHold()
 		for i := range r.state.Bags {
 			bag := &r.state.Bags[i]
 			if !r.holds(bag) {

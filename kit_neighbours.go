@@ -17,7 +17,7 @@ import (
 //
 // Neighbours is an immutable value, safe to copy and to share.
 type Neighbours[P any] struct {
-	part  *part
+	part  *Part
 	state *neighboursState[P]
 }
 
@@ -35,6 +35,8 @@ type neighboursDefinition[P any] struct {
 	Box    Box
 	Radius float64
 }
+
+func (neighboursDefinition[P]) keeping() keeping { return savedOnly }
 
 func (d neighboursDefinition[P]) NewState() *neighboursState[P] {
 	return &neighboursState[P]{Box: d.Box, Radius: d.Radius}
@@ -76,7 +78,7 @@ func NewNeighbours[P any](w *World, name string, box Box, radius float64) Neighb
 		panic(fmt.Sprintf("shoal: the %v has the size %v and the radius %v; give finite, positive numbers, "+
 			"and a Z of 0 for 2D", id, size, radius))
 	}
-	p, state := register(w, id, savedOnly, neighboursDefinition[P]{box, radius})
+	p, state := NewPart(w, id.kind, name, neighboursDefinition[P]{box, radius})
 	if state.Box != box || state.Radius != radius {
 		panic(fmt.Sprintf("shoal: the world has the %v with another box or radius; give this one its own name", id))
 	}
@@ -103,11 +105,11 @@ func (n Neighbours[P]) Add(sys *System) NeighboursWriter[P] { return n.fill(sys,
 
 func (n Neighbours[P]) fill(sys *System, replace bool) NeighboursWriter[P] {
 	s := n.state
-	u := n.part.usedBy(sys).fills(replace, func() int { return len(s.Index.Items) })
-	return NeighboursWriter[P]{u, s.Box, bufferOf(u, func(sorter *space.Sorter[P]) {
-		u.onStart(func() { sorter.Begin(u.workers(), u.tasks()) })
+	u := n.part.Use(sys).fills(replace, func() int { return len(s.Index.Items) })
+	return NeighboursWriter[P]{u, s.Box, BufferOf(u, func(sorter *space.Sorter[P]) {
+		u.onStart(func() { sorter.Begin(u.Workers(), u.tasks()) })
 		if !replace {
-			u.after(sorter.PutAll(&s.Index.Items).If(func() bool { return s.filled }))
+			u.After(sorter.PutAll(&s.Index.Items).If(func() bool { return s.filled }))
 		}
 		refill(u, &s.filled, func() { s.Index = space.SavedIndex[P]{} }, append(sorter.Steps(n.metric(), &s.sorted), step.Serial(func() {
 			s.Cells = space.OneCell(s.Box.period(), s.Radius)
@@ -119,7 +121,7 @@ func (n Neighbours[P]) fill(sys *System, replace bool) NeighboursWriter[P] {
 // NeighboursWriter fills [Neighbours]. It is an immutable value, for the tasks
 // of the system that asked for it.
 type NeighboursWriter[P any] struct {
-	use    *use
+	use    *Use
 	box    Box
 	sorter *space.Sorter[P]
 }
@@ -127,7 +129,7 @@ type NeighboursWriter[P any] struct {
 // Put adds a point for e. A place that is NaN or infinite fails the task, with
 // an error that names e.
 func (w NeighboursWriter[P]) Put(t *Task, e Entity, at Vec, payload P) {
-	w.use.worker(t)
+	w.use.Worker(t)
 	if !at.finite() {
 		failNowhere(t, e, at)
 		return
@@ -143,7 +145,7 @@ func failNowhere(t *Task, e Entity, at Vec) {
 
 // Read declares that the system searches for neighbours.
 func (n Neighbours[P]) Read(sys *System) NeighboursReader[P] {
-	u := n.part.usedBy(sys).read()
+	u := n.part.Use(sys).Read()
 	u.onStart(n.ensure())
 	return NeighboursReader[P]{u, n.state, perWorker[space.Searcher[P]](u)}
 }
@@ -151,7 +153,7 @@ func (n Neighbours[P]) Read(sys *System) NeighboursReader[P] {
 // NeighboursReader searches [Neighbours]. It is an immutable value, for the
 // tasks of the system that asked for it.
 type NeighboursReader[P any] struct {
-	use       *use
+	use       *Use
 	state     *neighboursState[P]
 	searchers []space.Searcher[P] // by worker
 }
@@ -161,7 +163,7 @@ type NeighboursReader[P any] struct {
 // zero. The slice is good until the task's next call. A place that is NaN or
 // infinite fails the task.
 func (r NeighboursReader[P]) Near(t *Task, self Entity, at Vec) []Neighbour[P] {
-	worker := r.use.worker(t).Index()
+	worker := r.use.Worker(t).Index()
 	if !at.finite() {
 		failNowhere(t, self, at)
 		return nil

@@ -14,7 +14,7 @@ import (
 // Occupants is an immutable value, safe to copy and to share.
 type Occupants struct {
 	Lattice
-	part  *part
+	part  *Part
 	state *occupantsState
 }
 
@@ -70,27 +70,27 @@ func (s *occupantsState) moveTo(shape Lattice) bool {
 func NewOccupants(w *World, name string, shape Lattice) Occupants {
 	id := partID{kind: "occupants", name: name}
 	shape.mustSuit(id, shape)
-	p, state := register(w, id, digested, occupantsDefinition{shape})
+	p, state := NewPart(w, id.kind, name, occupantsDefinition{shape})
 	shape.mustSuit(id, state.Lattice)
 	return Occupants{shape, p, state}
 }
 
 // At is [OccupantsReader.At], for use outside ticks. The slice is the caller's to keep.
 func (o Occupants) At(c Cell) []Entity {
-	o.part.mustBeOutsideTick()
+	o.part.MustBeOutsideTick()
 	i := o.Index(c)
 	return slices.Clone(o.state.Index.Range(i, i+1))
 }
 
 // Read declares that the system reads the lists.
 func (o Occupants) Read(sys *System) OccupantsReader {
-	return OccupantsReader{o.part.usedBy(sys).read().reader(), o.state}
+	return OccupantsReader{o.part.Use(sys).Read(), o.state}
 }
 
 // OccupantsReader reads [Occupants]. It is an immutable value, for the body of
 // the system that asked for it.
 type OccupantsReader struct {
-	*lease
+	use   *Use
 	state *occupantsState
 }
 
@@ -98,7 +98,7 @@ type OccupantsReader struct {
 // there. Do not write to the slice.
 func (r OccupantsReader) At(c Cell) []Entity {
 	return inline.Call(func() []Entity {
-		r.mustHold()
+		r.use.MustHold()
 		i := r.state.Lattice.Index(c)
 		return r.state.Index.Range(i, i+1)
 	})
@@ -118,11 +118,11 @@ func (o Occupants) fill(sys *System, replace bool) OccupantsWriter {
 		earlier group.Index[Entity] // what is added to; it trades places with the state's
 	}
 	s := o.state
-	u := o.part.usedBy(sys).fills(replace, func() int { return len(s.Index.Items) })
-	return OccupantsWriter{u, s, &bufferOf(u, func(b *buffers) {
+	u := o.part.Use(sys).fills(replace, func() int { return len(s.Index.Items) })
+	return OccupantsWriter{u, s, &BufferOf(u, func(b *buffers) {
 		var earlier *group.Index[Entity]
-		u.onStart(func() { b.sorter.Begin(u.workers(), o.Len(), u.rows()+o.Len()/8) })
-		u.after(b.sorter.Flush())
+		u.onStart(func() { b.sorter.Begin(u.Workers(), o.Len(), u.rows()+o.Len()/8) })
+		u.After(b.sorter.Flush())
 		refill(u, &s.filled, func() { s.Index = group.Index[Entity]{} }, step.New(func() (tasks, size int) {
 			if earlier = nil; s.filled && !replace {
 				earlier, b.earlier, s.Index = &b.earlier, s.Index, b.earlier
@@ -135,7 +135,7 @@ func (o Occupants) fill(sys *System, replace bool) OccupantsWriter {
 // OccupantsWriter fills [Occupants]. It is an immutable value, for the tasks of
 // the system that asked for it.
 type OccupantsWriter struct {
-	use    *use
+	use    *Use
 	state  *occupantsState
 	sorter *group.Sorter[Entity]
 }
@@ -143,6 +143,6 @@ type OccupantsWriter struct {
 // Put lists e in a cell.
 func (w OccupantsWriter) Put(t *Task, e Entity, c Cell) {
 	inline.Do(func() {
-		w.sorter.Put(w.use.worker(t), w.state.Lattice.Index(c), e)
+		w.sorter.Put(w.use.Worker(t), w.state.Lattice.Index(c), e)
 	})
 }

@@ -9,7 +9,7 @@ import "github.com/shoal-ecs/shoal/internal/contest"
 //
 // Pairs is an immutable value, safe to copy and to share.
 type Pairs[K comparable] struct {
-	part  *part
+	part  *Part
 	state *contestState[K]
 }
 
@@ -21,7 +21,7 @@ func NewPairs[K comparable](w *World, name string) Pairs[K] {
 
 // Write declares that the system offers entities or asks for them.
 func (p Pairs[K]) Write(sys *System) PairsWriter[K] {
-	return PairsWriter[K]{p.state.gateFor(p.part.usedBy(sys))}
+	return PairsWriter[K]{p.state.gateFor(p.part.Use(sys))}
 }
 
 // PairsWriter enters entities for pairing. A live entity may offer or ask,
@@ -42,7 +42,7 @@ func (w PairsWriter[K]) AskAll(t *Task, keys []K) { w.enterAll(t, keys, contest.
 
 // Read declares that the system reads the pairs made from earlier systems' entries.
 func (p Pairs[K]) Read(sys *System) PairsReader[K] {
-	return PairsReader[K]{p.state.outcomesFor(p.part.usedBy(sys), p.state.contest.SettlePairs)}
+	return PairsReader[K]{p.state.outcomesFor(p.part.Use(sys), p.state.contest.SettlePairs)}
 }
 
 // PairsReader reads the pairs that were made. It is an immutable value, for the

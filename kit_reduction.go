@@ -16,7 +16,7 @@ import (
 //
 // A Reduction is an immutable value, safe to copy and to share.
 type Reduction[T any] struct {
-	part  *part
+	part  *Part
 	state *reductionState[T]
 	fold  *fold[T]
 }
@@ -67,10 +67,11 @@ func (f *fold[T]) Validate(s *reductionState[T], _ func(Entity) bool) error {
 	return f.suits(&s.Value)
 }
 
+func (*fold[T]) keeping() keeping        { return savedOnly }
 func (*fold[T]) Trim(*reductionState[T]) {}
 
 func newReduction[T any](w *World, name string, f *fold[T]) Reduction[T] {
-	p, state := register(w, partID{kind: "reduction", name: name}, savedOnly, f)
+	p, state := NewPart(w, "reduction", name, f)
 	return Reduction[T]{p, state, f}
 }
 
@@ -115,7 +116,7 @@ func NewCollection[T any](w *World, name string) Reduction[[]T] {
 // Value returns the result, outside ticks. A collection's slice and a histogram's
 // bins are copies, which the caller may keep.
 func (r Reduction[T]) Value() T {
-	r.part.mustBeOutsideTick()
+	r.part.MustBeOutsideTick()
 	if r.fold.clone == nil {
 		return r.state.Value
 	}
@@ -125,7 +126,7 @@ func (r Reduction[T]) Value() T {
 // Read declares that the system reads the result, and returns it for the
 // system's body, which must not write through the pointer.
 func (r Reduction[T]) Read(sys *System) *T {
-	r.part.usedBy(sys).read()
+	r.part.Use(sys).Read()
 	return &r.state.Value
 }
 
@@ -140,20 +141,20 @@ type contributions[T any] struct {
 
 // Write declares that the system contributes to the result.
 func (r Reduction[T]) Write(sys *System) ReductionWriter[T] {
-	u := r.part.usedBy(sys).write()
-	return ReductionWriter[T]{u, r.fold, bufferOf(u, func(c *contributions[T]) {
+	u := r.part.Use(sys).Write()
+	return ReductionWriter[T]{u, r.fold, BufferOf(u, func(c *contributions[T]) {
 		u.onStart(func() {
 			c.tasks = buffer.Extend(c.tasks, u.tasks())
 			for i := range c.tasks {
 				c.tasks[i].all = c.tasks[i].all[:0]
 			}
 		})
-		u.after(step.New(func() (tasks, size int) { return r.combine(c, u.world().Tick()), u.rows() }, func(_, task int) {
+		u.After(step.New(func() (tasks, size int) { return r.combine(c, u.world().Tick()), u.rows() }, func(_, task int) {
 			for all, i := c.tasks[task].all, 0; i < len(all); i++ {
 				r.fold.place(&r.state.Value, &all[i])
 			}
 		}))
-		u.onEnd(func(failed bool) {
+		u.OnEnd(func(failed bool) {
 			if failed && c.first {
 				*r.state, c.last = c.last, *r.state
 			}
@@ -185,14 +186,14 @@ func (r Reduction[T]) combine(c *contributions[T], tick uint64) int {
 // ReductionWriter gives tasks their own values for a [Reduction]. It is an immutable
 // value, for the tasks of the system that asked for it.
 type ReductionWriter[T any] struct {
-	use  *use
+	use  *Use
 	fold *fold[T]
 	all  *contributions[T]
 }
 
 // In returns the task's own value, to add to.
 func (w ReductionWriter[T]) In(t *Task) *T {
-	w.use.worker(t)
+	w.use.Worker(t)
 	task, _ := t.position()
 	own := &w.all.tasks[task]
 	if len(own.all) == 0 || own.chunk != t.chunkNumber() && !w.fold.perTask {

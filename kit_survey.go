@@ -19,7 +19,7 @@ import (
 //
 // A Survey is an immutable value, safe to copy and to share.
 type Survey[R, P any] struct {
-	part  *part
+	part  *Part
 	state *surveyState[R]
 	of    Neighbours[P]
 }
@@ -33,6 +33,7 @@ type surveyState[R any] struct {
 // surveyDefinition is immutable.
 type surveyDefinition[R any] struct{ of string }
 
+func (surveyDefinition[R]) keeping() keeping            { return savedOnly }
 func (d surveyDefinition[R]) NewState() *surveyState[R] { return &surveyState[R]{Of: d.of} }
 
 func (d surveyDefinition[R]) Validate(s *surveyState[R], _ func(Entity) bool) error {
@@ -61,7 +62,7 @@ type SurveyPoint[R, P any] struct {
 func NewSurvey[R, P any](w *World, name string, of Neighbours[P]) Survey[R, P] {
 	of.part.mustBeOf(w)
 	id := partID{kind: "survey", name: name}
-	p, state := register(w, id, savedOnly, surveyDefinition[R]{of.part.name})
+	p, state := NewPart(w, id.kind, name, surveyDefinition[R]{of.part.name})
 	if state.Of != of.part.name {
 		panic(fmt.Sprintf("shoal: the world has the %v of other neighbours; give this one its own name", id))
 	}
@@ -75,10 +76,10 @@ func (s Survey[R, P]) EachPoint(sys *System, visit func(t *Task, p *SurveyPoint[
 		point    SurveyPoint[R, P]
 		searcher space.Searcher[P]
 	}
-	u := s.part.usedBy(sys)
+	u := s.part.Use(sys)
 	index, results, scratches := &s.of.state.sorted, &s.state.Results, perWorker[scratch](u)
 	s.write(sys, func(t *Task, from, to int) error {
-		own, points := &scratches[u.worker(t).Index()], index.Points()
+		own, points := &scratches[u.Worker(t).Index()], index.Points()
 		// The results go in the order of putting, in which they are likely to be
 		// collected. The cache misses of that cost least here, amid other work.
 		// That order is not saved, so it serves only in the tick of the putting.
@@ -97,7 +98,7 @@ func (s Survey[R, P]) EachPoint(sys *System, visit func(t *Task, p *SurveyPoint[
 		}
 		return nil
 	})
-	s.collect(u, func() { results.Begin(len(index.Points())) }, results.Steps(u.workers())...)
+	s.collect(u, func() { results.Begin(len(index.Points())) }, results.Steps(u.Workers())...)
 }
 
 func (p *SurveyPoint[R, P]) reset(to *space.Point[P]) {
@@ -122,15 +123,15 @@ const pairChunk = 1024
 func (s Survey[R, P]) EachPair(sys *System, skin float64,
 	visit func(t *Task, a, b *SurveyPoint[R, P], offset Vec, squared float64), add func(a, b R) R,
 ) {
-	u := s.part.usedBy(sys)
+	u := s.part.Use(sys)
 	if !(skin >= 0) || math.IsInf(skin, 0) {
 		u.refuse("has a skin of %v; give a finite number from 0 up", skin)
 	}
 	index, results, pairs := &s.of.state.sorted, &s.state.Results, &s.state.Pairs
-	workers, scratches := u.workers(), perWorker[pairVisitor[SurveyPoint[R, P]]](u)
-	shares := bufferOf(u, func(*space.Shares[R]) {})
+	workers, scratches := u.Workers(), perWorker[pairVisitor[SurveyPoint[R, P]]](u)
+	shares := BufferOf(u, func(*space.Shares[R]) {})
 	s.write(sys, func(t *Task, from, to int) error {
-		own, points := &scratches[u.worker(t).Index()], index.Points()
+		own, points := &scratches[u.Worker(t).Index()], index.Points()
 		task, _ := t.position()
 		indices := space.Open(&own.walker, pairs, index, task, from, to)
 		own.visit, own.members = visit, buffer.Resize(own.members, len(indices))
@@ -147,15 +148,15 @@ func (s Survey[R, P]) EachPair(sys *System, skin float64,
 			if i < to-from {
 				results.Items[at] = space.Result[R]{Value: members[i].Result, Entity: points[at].Entity}
 			} else {
-				shares.Put(u.worker(t).Index(), task, at, members[i].Result)
+				shares.Put(u.Worker(t).Index(), task, at, members[i].Result)
 			}
 		}
 		return nil
 	})
 	u.preferChunkSize(pairChunk)
-	u.dependsOn(s.of.part.usedBy(sys))
-	u.before(step.Serial(s.of.ensure()))
-	u.before(space.PairSteps(pairs, workers, s.of.metric(), skin, index)...)
+	u.dependsOn(s.of.part.Use(sys))
+	u.Before(step.Serial(s.of.ensure()))
+	u.Before(space.PairSteps(pairs, workers, s.of.metric(), skin, index)...)
 	s.collect(u, func() {
 		space.BeginPairs(pairs, u.tasks(), results)
 		shares.Begin(workers)
@@ -164,14 +165,14 @@ func (s Survey[R, P]) EachPair(sys *System, skin float64,
 
 // collect has begin called before the body, and steps after it. The results are
 // written in place, so a failure in between leaves none.
-func (s Survey[R, P]) collect(u *use, begin func(), steps ...step.Step) {
+func (s Survey[R, P]) collect(u *Use, begin func(), steps ...step.Step) {
 	var unfinished bool
 	u.onStart(func() {
 		unfinished = true
 		begin()
 	})
-	u.after(append(steps, step.Serial(func() { unfinished = false }))...)
-	u.onEnd(func(bool) {
+	u.After(append(steps, step.Serial(func() { unfinished = false }))...)
+	u.OnEnd(func(bool) {
 		if unfinished {
 			unfinished, s.state.Results = false, space.Results[R]{}
 		}
@@ -197,12 +198,12 @@ func (v *pairVisitor[T]) visitPairs(t *Task, a *T, n int) {
 
 // write gives the system a body that ranges over the points, and replaces the results.
 func (s Survey[R, P]) write(sys *System, body func(t *Task, from, to int) error) {
-	s.of.part.usedBy(sys).read().onStart(s.of.ensure())
-	mustNotDoBoth(s.part.usedBy(sys).fills(true, func() int { return len(s.state.Results.Items) }))
+	s.of.part.Use(sys).Read().onStart(s.of.ensure())
+	mustNotDoBoth(s.part.Use(sys).fills(true, func() int { return len(s.state.Results.Items) }))
 	sys.Range(func() int { return len(s.of.state.Index.Items) }, body)
 }
 
-func mustNotDoBoth(u *use) {
+func mustNotDoBoth(u *Use) {
 	if u.reads && u.writes {
 		u.refuse("reads the %v while it replaces the results; read them in another system, and put them in the payloads", u.part)
 	}
@@ -210,28 +211,28 @@ func mustNotDoBoth(u *use) {
 
 // Read declares that the system collects the results.
 func (s Survey[R, P]) Read(sys *System) SurveyReader[R] {
-	u := s.part.usedBy(sys).read()
+	u := s.part.Use(sys).Read()
 	mustNotDoBoth(u)
 	// This comes before the conditions, which may read too. It counts as a write, or no reader would wait for it.
 	type readers struct{ any bool }
 	if earlier := sharedOf[readers](u); !earlier.any {
 		u.onAccept(func() { earlier.any = true })
-		u.before(step.Serial(s.state.Results.Ensure))
+		u.Before(step.Serial(s.state.Results.Ensure))
 	}
 	u.onEarlyRead(s.state.Results.Ensure)
-	return SurveyReader[R]{u.reader(), &s.state.Results}
+	return SurveyReader[R]{u, &s.state.Results}
 }
 
 // SurveyReader gives the results of a [Survey]. It is an immutable value, for the
 // body of the system that asked for it.
 type SurveyReader[R any] struct {
-	*lease
+	use     *Use
 	results *space.Results[R]
 }
 
 // For returns the result for e's point, and whether it had one.
 func (r SurveyReader[R]) For(e Entity) (result R, ok bool) {
-	r.mustHold()
+	r.use.MustHold()
 	if found := r.results.For(e); found != nil {
 		return *found, true
 	}

@@ -14,7 +14,7 @@ import (
 //
 // Totals is an immutable value, safe to copy and to share.
 type Totals[T any] struct {
-	part  *part
+	part  *Part
 	state *mailState[group.Folded[T]]
 	fold  *group.Fold[T]
 }
@@ -28,7 +28,7 @@ func NewTotals[T any](w *World, name string, identity T, combine func(a, b T) T)
 	if combine == nil {
 		panic("shoal: the " + id.String() + " have no function to combine values; give one, such as a sum")
 	}
-	p, state := register(w, id, digested, totalsDefinition[T]{identity: identity})
+	p, state := NewPart(w, id.kind, name, totalsDefinition[T]{identity: identity})
 	return Totals[T]{p, state, &group.Fold[T]{Identity: identity, Combine: combine}}
 }
 
@@ -48,12 +48,12 @@ func (d totalsDefinition[T]) Validate(s *mailState[group.Folded[T]], alive func(
 
 // Write declares that the system sends values. They are folded, in parallel, when it ends.
 func (m Totals[T]) Write(sys *System) MessagesWriter[T] {
-	return sendTo(m.part.usedBy(sys), m.state, m.fold.Seal, m.fold.Fill)
+	return sendTo(m.part.Use(sys), m.state, m.fold.Seal, m.fold.Fill)
 }
 
 // Read declares that the system reads the totals.
 func (m Totals[T]) Read(sys *System) TotalsReader[T] {
-	return TotalsReader[T]{receiveFrom(m.part.usedBy(sys), m.state), m.fold}
+	return TotalsReader[T]{receiveFrom(m.part.Use(sys), m.state), m.fold}
 }
 
 // TotalsReader reads [Totals]. It is an immutable value, for the body of the
@@ -68,7 +68,7 @@ type TotalsReader[T any] struct {
 // its messages to e, and these are combined in the order in which the systems ran.
 func (r TotalsReader[T]) For(e Entity) T {
 	return inline.Call(func() T {
-		r.mustHold()
+		r.use.MustHold()
 		if bags := r.state.Bags; len(bags) == 1 && bags[0].Tick+1 >= r.world.Tick() && bags[0].Mail.ToAll() == nil {
 			if slot := bags[0].Mail.Slot(e); slot != nil && slot.Serves(e) {
 				return slot.Value

@@ -115,7 +115,7 @@ func (sys *System) weights(task int) (before, own, total int64) {
 	return int64(s.before) + int64(task)*extra, int64(s.rows) + extra, int64(sys.rows) + int64(sys.tasks)*extra
 }
 
-// scale returns n*part/whole, or the most that a lane could need if that is less.
+// scale returns n*Part/whole, or the most that a lane could need if that is less.
 func scale(n, part, whole int64) int64 {
 	hi, lo := bits.Mul64(uint64(n), uint64(part))
 	if hi >= uint64(whole) {

@@ -146,8 +146,8 @@ func (w *World) decodeTypes(d *codec.Decoder, known map[string]*store.Type) (sou
 	return sources
 }
 
-func (w *World) decodeParts(d *codec.Decoder, img *image, known map[string]*part) {
-	filled := map[*part]string{}
+func (w *World) decodeParts(d *codec.Decoder, img *image, known map[string]*Part) {
+	filled := map[*Part]string{}
 	decodeSorted(d, func(name string) error {
 		layout, discard := d.String(), w.migrations.discards(name)
 		p, m, err := w.planPart(name, layout, known)
@@ -177,10 +177,10 @@ func (w *World) decodeParts(d *codec.Decoder, img *image, known map[string]*part
 	})
 }
 
-func (w *World) planPart(name, layout string, known map[string]*part) (*part, *codec.Migration, error) {
+func (w *World) planPart(name, layout string, known map[string]*Part) (*Part, *codec.Migration, error) {
 	rules := &w.migrations.rules
-	to, err := destinationOf(rules, name, known, func(p *part) reflect.Type { return p.state.Type().Elem() },
-		func(p *part, old reflect.Type) string { return p.kind + " " + w.typeNames.of(old) })
+	to, err := destinationOf(rules, name, known, func(p *Part) reflect.Type { return p.state.Type().Elem() },
+		func(p *Part, old reflect.Type) string { return p.kind + " " + w.typeNames.of(old) })
 	if err != nil {
 		return nil, nil, nowhere(name, err)
 	}

@@ -10,14 +10,14 @@ import (
 )
 
 // This file and part_use.go are the extension point: all that the engine and the
-// kit know of each other. A part is named state that a world keeps beside its
-// entities, such as a grid, a resource or a relation. The engine saves, clones
-// and digests it by its type, and asks its definition for the rest.
+// kit know of each other. What only the root's kit needs is not exported.
 
-// A definition is a part's settings, with what the engine cannot work out from
-// its state of type S. That is plain data, but for transient fields. A definition
-// is immutable, and a world shares it with its clones.
-type definition[S any] interface {
+// A Definition is the settings of a [Part], with what the engine cannot work out
+// from its state of type S. That must be data which [World.Save] can store.
+//
+// A Definition must be immutable, since a world shares it with its clones. Its
+// methods are called while the world is held, and may not call the world.
+type Definition[S any] interface {
 	// NewState returns the state that the part starts with.
 	NewState() *S
 	// Validate completes "the grid so-and-so…" if a state is broken, or does not suit
@@ -29,7 +29,18 @@ type definition[S any] interface {
 	Trim(state *S)
 }
 
-// keeping says where a part's state goes.
+// A Forgetter is a [Definition] whose state refers to entities. A world that has
+// none spends nothing on listing its deaths.
+type Forgetter[S any] interface {
+	Definition[S]
+	// Forget takes entities that have died, in whatever way, out of the state. It is called
+	// on one goroutine, while no system runs, and before observers hear of the deaths.
+	// The order is the same on any number of workers. Do not change the slice, or keep it.
+	Forget(state *S, dead []Entity)
+}
+
+// keeping says where a part's state goes. A definition with a method of this name
+// chooses, and any other's is digested.
 type keeping uint8
 
 const (
@@ -56,28 +67,50 @@ func (id partID) String() string {
 type partKind struct {
 	partID
 	keeping
-	definition definition[reflect.Value] // for pointers to the state; see untyped
+	definition Definition[reflect.Value]                // for pointers to the state; see untyped
+	forget     func(state reflect.Value, dead []Entity) // nil unless the definition is a Forgetter
 }
 
-// A part is a world's state of one kind. What state points at is guarded by the
-// access sets during a tick, and by the user outside one.
-type part struct {
+// A Part is named state that a world keeps beside its entities, such as a grid.
+// The engine saves, loads, clones, digests and measures the state by its type.
+//
+// A Part is safe to share. Its state is guarded by what each [Use] declares during
+// a tick, and by the user outside one.
+type Part struct {
 	partKind
 	world *World
 	key   int           // in access sets
 	state reflect.Value // a pointer
 
-	lost  int64 // see use.lose; written between ticks
+	lost  int64 // see Use.lose; written between ticks
 	fills fills
 }
 
-// register returns the part with this ID and its state, which it makes if there is none.
-func register[S any](w *World, id partID, k keeping, d definition[S]) (*part, *S) {
+// NewPart returns w's part of this kind and name, which it makes if there is none,
+// and its state. The state keeps its address, though Load and Restore replace its
+// contents. The kind is a noun for messages and snapshots, such as "grid".
+func NewPart[S any](w *World, kind, name string, d Definition[S]) (*Part, *S) {
+	if kind == "" {
+		panic(fmt.Sprintf(`shoal: the part %q has no kind; give a noun, such as "grid"`, name))
+	}
+	k := digested
+	if other, ok := d.(interface{ keeping() keeping }); ok {
+		k = other.keeping()
+	}
+	return register(w, partID{kind: kind, name: name}, k, d)
+}
+
+// register also serves resources and relations, which are known by their types.
+func register[S any](w *World, id partID, k keeping, d Definition[S]) (*Part, *S) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	p := w.parts.byID[id]
 	if p == nil {
-		p = w.parts.add(w, partKind{id, k, untyped[S]{d}}, reflect.ValueOf(d.NewState()))
+		kind := partKind{partID: id, keeping: k, definition: untyped[S]{d}}
+		if f, ok := d.(Forgetter[S]); ok {
+			kind.forget = func(state reflect.Value, dead []Entity) { f.Forget(store.As[S](store.ValueAt(state)), dead) }
+		}
+		p = w.parts.add(w, kind, reflect.ValueOf(d.NewState()))
 	}
 	state, ok := reflect.TypeAssert[*S](p.state)
 	if !ok {
@@ -87,15 +120,16 @@ func register[S any](w *World, id partID, k keeping, d definition[S]) (*part, *S
 }
 
 // mustBeOf panics unless the part is one of w.
-func (p *part) mustBeOf(w *World) { w.mustOwn(p.world, p.kind) }
+func (p *Part) mustBeOf(w *World) { w.mustOwn(p.world, p.kind) }
 
-// mustBeOutsideTick guards a part's calls for set-up code.
-func (p *part) mustBeOutsideTick() { p.world.mustBeOutsideTick() }
+// MustBeOutsideTick guards a part's calls for set-up code. It panics in a tick,
+// except in an exclusive system or an observer.
+func (p *Part) MustBeOutsideTick() { p.world.mustBeOutsideTick() }
 
-func (p *part) codec() *codec.Codec { return codec.Compile(p.state.Type().Elem()) }
+func (p *Part) codec() *codec.Codec { return codec.Compile(p.state.Type().Elem()) }
 
 // untyped hides the type of a definition's state from the engine.
-type untyped[S any] struct{ typed definition[S] }
+type untyped[S any] struct{ typed Definition[S] }
 
 func (u untyped[S]) NewState() *reflect.Value { return new(reflect.ValueOf(u.typed.NewState())) }
 
@@ -131,23 +165,26 @@ func sameSetting[T comparable](saved, defined T) error {
 
 // parts lists a world's parts. It is guarded by World.mu.
 type parts struct {
-	all  []*part
-	byID map[partID]*part
+	all  []*Part
+	byID map[partID]*Part
 }
 
 // Components have the even keys in access sets, and parts the odd ones.
 func componentKey(t *store.Type) int { return 2 * t.ID }
 
-func (all *parts) add(w *World, kind partKind, state reflect.Value) *part {
+func (all *parts) add(w *World, kind partKind, state reflect.Value) *Part {
 	if all.byID == nil {
-		all.byID = map[partID]*part{}
+		all.byID = map[partID]*Part{}
 	}
-	p := &part{partKind: kind, world: w, key: 2*len(all.all) + 1, state: state}
+	p := &Part{partKind: kind, world: w, key: 2*len(all.all) + 1, state: state}
 	all.all, all.byID[kind.partID] = append(all.all, p), p
+	if p.forget != nil {
+		w.deaths.listen(func(dead []Entity) { p.forget(p.state, dead) })
+	}
 	return p
 }
 
-func (w *World) allParts() []*part {
+func (w *World) allParts() []*Part {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	return w.parts.all

@@ -9,21 +9,14 @@ import (
 	"github.com/shoal-ecs/shoal/shard"
 )
 
-// A use is one system's dealings with one part: its declared access, its buffers,
-// and what happens round its body. In a tick that is, in this order:
-//
-//	onEarlyRead       if the system has a count of spawns, which comes next
-//	inspect, before   steps, whether or not the body will run
-//	onTurn            the conditions have been decided
-//	                  the body's tasks
-//	after             steps, if the body ran
-//	afterAnyTurn      steps, whether or not it did
-//	onEnd             the tick has completed or failed
+// A Use is one system's dealings with one [Part]: its declared access, its buffers,
+// and the steps round its body. In a tick the order is [Use.Before], the body's tasks,
+// [Use.After], [Use.AtBarrier] and [Use.OnEnd].
 //
 // Methods that add to it are for the system's set-up. After that it is immutable.
-type use struct {
+type Use struct {
 	lease
-	part          *part
+	part          *Part
 	reads, writes bool
 	others        []int      // the keys that its steps read
 	size          func() int // see fills
@@ -31,11 +24,32 @@ type use struct {
 	buffers       []any
 }
 
+// A Step is a stage of a part's parallel work. It has two fields:
+//
+//	Start func() (tasks, size int)
+//	Run   func(worker, task int) error
+//
+// One goroutine calls Start, for the number of tasks and a size proportional to their
+// cost. Workers, numbered from 0, then call Run for each task. A step ends before the part's
+// next starts, and an error or panic in it ends the Run. Its method If(holds) returns a step that
+// does nothing unless holds returns true.
+type Step = step.Step
+
 // hooks are what a system's uses have added to it. They are immutable after the set-up.
+// In a tick they come in this order:
+//
+//	onEarlyRead       if the system has a count of spawns, which comes next
+//	before            steps, whether or not the body will run
+//	onTurn            the conditions have been decided
+//	                  the body's tasks
+//	after             steps, some of them only if the body ran
+//	atBarrier         steps, once the phase's commands have applied
+//	onEnd             the tick has completed or failed
 type hooks struct {
-	uses          []*use
+	uses          []*Use
 	leases        []*lease
 	before, after []scheduler.Job
+	atBarrier     []scheduler.Job
 	onAccept      []func()
 	onEarlyRead   []func()
 	onTurn        []func(runs bool)
@@ -44,45 +58,46 @@ type hooks struct {
 	onChunk       []func([]Entity) uint32 // called before each chunk, to fill the cache
 }
 
-// usedBy returns the system's use of the part, which at first has no access.
-func (p *part) usedBy(sys *System) *use {
+// Use returns the system's one use of the part, which at first has no access.
+func (p *Part) Use(sys *System) *Use {
 	sys.mustSetUp()
 	p.mustBeOf(sys.world)
-	if i := slices.IndexFunc(sys.uses, func(u *use) bool { return u.part == p }); i >= 0 {
+	if i := slices.IndexFunc(sys.uses, func(u *Use) bool { return u.part == p }); i >= 0 {
 		return sys.uses[i]
 	}
-	u := &use{lease: lease{owner: sys, key: p.key, what: "the " + p.String()}, part: p}
+	u := &Use{lease: lease{owner: sys, key: p.key, what: "the " + p.String()}, part: p}
 	sys.uses, sys.leases = append(sys.uses, u), append(sys.leases, &u.lease)
 	return u
 }
 
-// read declares that the system reads the part.
-func (u *use) read() *use {
+// Read declares that the system reads the part, and returns u.
+func (u *Use) Read() *Use {
 	u.reads, u.owner.reads = true, append(u.owner.reads, u.key)
 	return u
 }
 
-// write declares that the system writes the part.
-func (u *use) write() *use {
+// Write declares that the system writes the part, and returns u. Its tasks run at
+// the same time, so as a rule they fill a buffer, and a step changes the state.
+func (u *Use) Write() *Use {
 	u.writes, u.owner.writes = true, append(u.owner.writes, u.key)
 	return u
 }
 
-// fills is write for a part that holds only what was last put into it. Check
+// fills is Write for a part that holds only what was last put into it. Check
 // reports a system that replaces contents from the same tick which none has read.
-func (u *use) fills(replaces bool, size func() int) *use {
+func (u *Use) fills(replaces bool, size func() int) *Use {
 	if u.size != nil && u.replaces != replaces {
 		u.refuse("both replaces the %v and adds to it; ask for Write or for Add", u.part)
 	}
 	u.replaces, u.size = replaces, size
-	return u.write()
+	return u.Write()
 }
 
 // dependsOn lets the steps that are added from now on read another part too.
-func (u *use) dependsOn(other *use) { u.others = append(u.others, other.key) }
+func (u *Use) dependsOn(other *Use) { u.others = append(u.others, other.key) }
 
 // inspect adds steps before the body that only read the part.
-func (u *use) inspect(steps ...step.Step) {
+func (u *Use) inspect(steps ...step.Step) {
 	for _, s := range steps {
 		job := u.job(s)
 		job.Reads, job.Writes = append(job.Reads, u.key), nil
@@ -90,24 +105,35 @@ func (u *use) inspect(steps ...step.Step) {
 	}
 }
 
-// before adds steps before the body. Like those after it, they may write the part.
-func (u *use) before(steps ...step.Step) {
+// Before adds steps that precede the body, whether or not that will run. They may write the part.
+func (u *Use) Before(steps ...Step) {
 	for _, s := range steps {
 		u.owner.before = append(u.owner.before, u.job(s))
 	}
 }
 
-// after adds steps that follow the body, in the ticks in which it runs.
-func (u *use) after(steps ...step.Step) {
+// After adds steps that follow the body, in the ticks in which it runs. They may write the part.
+func (u *Use) After(steps ...Step) {
 	for _, s := range steps {
 		u.afterAnyTurn(s.If(func() bool { return u.owner.ran }))
 	}
 }
 
-// afterAnyTurn adds a step that follows the body even when that is skipped.
-func (u *use) afterAnyTurn(s step.Step) { u.owner.after = append(u.owner.after, u.job(s)) }
+// AtBarrier adds steps for the next barrier, in the ticks in which the body runs.
+// They follow its commands and observers, so the system's spawns are alive. Nothing else
+// runs beside them, so they may write the part though the system has not declared that.
+func (u *Use) AtBarrier(steps ...Step) {
+	for _, s := range steps {
+		job := u.job(s.If(func() bool { return u.owner.ran }))
+		job.Name, job.Writes = u.owner.name, []int{keyTurn}
+		u.owner.atBarrier = append(u.owner.atBarrier, job)
+	}
+}
 
-func (u *use) job(s step.Step) scheduler.Job {
+// afterAnyTurn adds a step that follows the body even when that is skipped.
+func (u *Use) afterAnyTurn(s step.Step) { u.owner.after = append(u.owner.after, u.job(s)) }
+
+func (u *Use) job(s step.Step) scheduler.Job {
 	return scheduler.Job{
 		Reads: slices.Clone(u.others), Writes: []int{u.key}, Start: s.Start,
 		Run: func(w *scheduler.Worker, task int) error { return s.Run(w.Index(), task) },
@@ -115,16 +141,16 @@ func (u *use) job(s step.Step) scheduler.Job {
 }
 
 // onAccept has f called once the schedule has taken the system, whose set-up may yet be refused.
-func (u *use) onAccept(f func()) { u.owner.onAccept = append(u.owner.onAccept, f) }
+func (u *Use) onAccept(f func()) { u.owner.onAccept = append(u.owner.onAccept, f) }
 
 // onEarlyRead has f called, while no task runs, before user code that may read ahead of the steps.
-func (u *use) onEarlyRead(f func()) { u.owner.onEarlyRead = append(u.owner.onEarlyRead, f) }
+func (u *Use) onEarlyRead(f func()) { u.owner.onEarlyRead = append(u.owner.onEarlyRead, f) }
 
 // onTurn has f called in each tick, before the first task if the body runs.
-func (u *use) onTurn(f func(runs bool)) { u.owner.onTurn = append(u.owner.onTurn, f) }
+func (u *Use) onTurn(f func(runs bool)) { u.owner.onTurn = append(u.owner.onTurn, f) }
 
 // onStart is onTurn for the ticks in which the body runs.
-func (u *use) onStart(f func()) {
+func (u *Use) onStart(f func()) {
 	u.onTurn(func(runs bool) {
 		if runs {
 			f()
@@ -132,16 +158,17 @@ func (u *use) onStart(f func()) {
 	})
 }
 
-// onEnd has f called when a tick ends, on one goroutine, for the systems from last
+// OnEnd has f called when a tick ends, on one goroutine, for the systems from last
 // to first. After a failure any step may have been left out, or left half done.
-func (u *use) onEnd(f func(failed bool)) { u.owner.onEnd = append(u.owner.onEnd, f) }
+func (u *Use) OnEnd(f func(failed bool)) { u.owner.onEnd = append(u.owner.onEnd, f) }
 
-// lose adds to what Stats reports as lost in the part. It is for onEnd.
-func (u *use) lose(n int64) { u.part.lost += n }
+// lose adds to what Stats reports as lost in the part. It is for OnEnd.
+func (u *Use) lose(n int64) { u.part.lost += n }
 
-// bufferOf returns the use's buffer of type B, which Shrink sets to zero. When it
-// makes one, it calls setUp to add the steps that go with it.
-func bufferOf[B any](u *use, setUp func(*B)) *B {
+// BufferOf returns the use's one buffer of type B, which [World.Stats] counts and
+// [World.Shrink] sets to zero. Nothing in it may matter to a later tick. When it
+// makes the buffer, it calls setUp to add the steps that go with it.
+func BufferOf[B any](u *Use, setUp func(*B)) *B {
 	buffer, isNew := findOrAdd[B](&u.buffers)
 	if isNew {
 		u.owner.onShrink = append(u.owner.onShrink, func() {
@@ -154,14 +181,14 @@ func bufferOf[B any](u *use, setUp func(*B)) *B {
 }
 
 // perWorker returns a buffer for each worker, which Shrink sets to zero.
-func perWorker[B any](u *use) []B {
-	buffers := make([]B, u.workers())
+func perWorker[B any](u *Use) []B {
+	buffers := make([]B, u.Workers())
 	u.buffers, u.owner.onShrink = append(u.buffers, buffers), append(u.owner.onShrink, func() { clear(buffers) })
 	return buffers
 }
 
 // sharedOf returns the value of type S that all uses of the part in one schedule share.
-func sharedOf[S any](u *use) *S {
+func sharedOf[S any](u *Use) *S {
 	s := u.owner.schedule
 	values := s.shared[u.part]
 	shared, _ := findOrAdd[S](&values)
@@ -184,33 +211,37 @@ func findOrAdd[T any](values *[]any) (_ *T, isNew bool) {
 // slots returns the slots of each shard, which say in bulk who is alive.
 func (w *World) slots() []*shard.Shard { return w.store.Slots() }
 
-func (u *use) world() *World      { return u.owner.world }
-func (u *use) systemName() string { return u.owner.name }
-func (u *use) workers() int       { return u.owner.schedule.workers }
+func (u *Use) world() *World      { return u.owner.world }
+func (u *Use) systemName() string { return u.owner.name }
+
+// Workers returns the number of the schedule's workers.
+func (u *Use) Workers() int { return u.owner.schedule.workers }
 
 // tasks and rows return the size of the body's work in this tick, from onTurn on.
-func (u *use) tasks() int { return u.owner.tasks }
-func (u *use) rows() int  { return u.owner.rows }
+func (u *Use) tasks() int { return u.owner.tasks }
+func (u *Use) rows() int  { return u.owner.rows }
 
 // preferChunkSize is System.ChunkSize, unless the user has chosen one.
-func (u *use) preferChunkSize(n int) {
+func (u *Use) preferChunkSize(n int) {
 	if u.owner.chunkSize == 0 {
 		u.owner.ChunkSize(n)
 	}
 }
 
 // refuse panics with a message about the system's set-up.
-func (u *use) refuse(format string, args ...any) { u.owner.refuse(format, args...) }
+func (u *Use) refuse(format string, args ...any) { u.owner.refuse(format, args...) }
 
-// worker returns who runs a task. It panics unless that is one of the system's.
-func (u *use) worker(t *Task) *scheduler.Worker {
+// Worker returns who runs a task, and panics unless the task is one of the system's.
+// The worker's Index chooses a buffer that no other task is using. Its Order
+// never falls during a body, and sorts what the workers gathered into the fixed order.
+func (u *Use) Worker(t *Task) *scheduler.Worker {
 	if u == nil || t.sys != u.owner {
 		t.panicNotOf(u)
 	}
 	return t.worker
 }
 
-func (t *Task) panicNotOf(u *use) {
+func (t *Task) panicNotOf(u *Use) {
 	if u == nil {
 		t.panicUndeclared(nil)
 	}
@@ -249,11 +280,9 @@ type lease struct {
 	what   string
 }
 
-// reader returns the lease for a reader of the use's part.
-func (u *use) reader() *lease { return &u.lease }
-
-// mustHold is for each method of a reader. It makes no call, so that they still inline.
-func (l *lease) mustHold() {
+// MustHold is for each method of a reader. Under [Check] it panics in a system that
+// has not declared that it reads the part. It makes no call, so that readers still inline.
+func (l *lease) MustHold() {
 	if l.barred {
 		panic((*leaseError)(l))
 	}

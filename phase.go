@@ -15,7 +15,10 @@ type phase struct {
 	owners   []*System       // of each job
 	plan     *scheduler.Plan // nil after a change
 	barrier  *scheduler.Plan
-	clock    uint64 // the store's, when the phase began
+	// The steps that parts take after the barrier, each with its system. The plan is nil without any.
+	partSteps  *scheduler.Plan
+	stepOwners []*System
+	clock      uint64 // the store's, when the phase began
 }
 
 func (p *phase) add(sys *System) {
@@ -47,6 +50,16 @@ func (p *phase) compile() {
 		return
 	}
 	p.plan, p.barrier = scheduler.NewPlan(p.jobs), p.schedule.barrierPlan()
+	var steps []scheduler.Job
+	p.stepOwners = nil
+	for _, sys := range p.systems {
+		for _, job := range sys.atBarrier {
+			steps, p.stepOwners = append(steps, job), append(p.stepOwners, sys)
+		}
+	}
+	if len(steps) > 0 {
+		p.partSteps = scheduler.NewPlan(steps)
+	}
 }
 
 const barrierJobs = 3

@@ -25,7 +25,7 @@ type QueryReader struct{ list *numbering }
 
 // Len returns the number of entities.
 func (r QueryReader) Len() int {
-	r.list.mustHold()
+	r.list.MustHold()
 	return r.list.selection.Rows
 }
 

@@ -35,7 +35,7 @@ type Relation[T any] struct{ relation }
 // relation is immutable. Its links are guarded by World.mu, and in a tick only
 // change at barriers.
 type relation struct {
-	part   *part
+	part   *Part
 	state  *relationState
 	number uint32 // in the order of registration, so it never changes
 }

@@ -189,6 +189,7 @@ func (l *linker) despawn(member int, sh *store.Shard, e Entity, order uint64, ca
 		}
 	}
 	sh.Despawn(e)
+	l.world.deaths.list(sh, e)
 	sh.SetReferenced(e, false)
 }
 

@@ -7,7 +7,7 @@ import "reflect"
 // A Resource is an immutable value, safe to copy and to share. The pointers it
 // gives out are plain memory.
 type Resource[T any] struct {
-	part  *part
+	part  *Part
 	value *T
 }
 
@@ -19,21 +19,21 @@ func NewResource[T any](w *World) Resource[T] {
 
 // Ref returns the value, for use outside ticks.
 func (r Resource[T]) Ref() *T {
-	r.part.mustBeOutsideTick()
+	r.part.MustBeOutsideTick()
 	return r.value
 }
 
 // Read declares that the system reads the value, and returns it for the
 // system's body, which must not write through the pointer.
 func (r Resource[T]) Read(sys *System) *T {
-	r.part.usedBy(sys).read()
+	r.part.Use(sys).Read()
 	return r.value
 }
 
 // Write declares that the system writes the value, and returns it for the
 // system's body, which must be [System.Once] or [System.Exclusive].
 func (r Resource[T]) Write(sys *System) *T {
-	r.part.usedBy(sys).write()
+	r.part.Use(sys).Write()
 	sys.resources = append(sys.resources, r.part)
 	return r.value
 }

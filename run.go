@@ -20,6 +20,7 @@ const (
 	stageBetween stage = iota
 	stageSystems
 	stageBarrier
+	stagePartSteps
 )
 
 // Run runs so many ticks, or [Forever]. No goroutine outlives it. It returns
@@ -112,11 +113,17 @@ func (s *Schedule) runPhase(p *phase) error {
 	if w.census.limit > 0 && s.reservation.overLimit(p, len(p.jobs), 0) != nil {
 		return errPastLimit
 	}
-	if w.census.admit(int(s.reservation.resizeLanes(p))); !s.journal.used() {
+	if w.census.admit(int(s.reservation.resizeLanes(p))); s.journal.used() {
+		s.stage = stageBarrier
+		if err := s.pool.Do(p.barrier); err != nil {
+			return err
+		}
+	}
+	if p.partSteps == nil {
 		return nil
 	}
-	s.stage = stageBarrier
-	return s.pool.Do(p.barrier)
+	s.stage = stagePartSteps
+	return s.pool.Do(p.partSteps)
 }
 
 // abort drops what the failed phase recorded, and returns the error for Run.
@@ -139,6 +146,8 @@ func (s *Schedule) abort(err error) error {
 			culprit = p.owners[job]
 		}
 		where = fmt.Sprintf("system %q", culprit.name)
+	} else if s.stage == stagePartSteps && failed {
+		where = fmt.Sprintf("system %q, at the barrier,", p.stepOwners[job].name)
 	}
 	for _, sys := range p.systems {
 		sys.ranks.reset()

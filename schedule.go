@@ -22,7 +22,7 @@ type Schedule struct {
 	names      map[string]bool
 	phases     []*phase
 	extendable bool            // the last phase takes more systems
-	shared     map[*part][]any // see sharedOf
+	shared     map[*Part][]any // see sharedOf
 	onEnd      []func(failed bool)
 	systems    []*System // guarded by World.mu
 
@@ -56,7 +56,7 @@ func Workers(n int) ScheduleOption {
 
 // NewSchedule returns an empty schedule for w.
 func NewSchedule(w *World, options ...ScheduleOption) *Schedule {
-	s := &Schedule{world: w, names: map[string]bool{}, shared: map[*part][]any{}}
+	s := &Schedule{world: w, names: map[string]bool{}, shared: map[*Part][]any{}}
 	for _, o := range options {
 		o.apply(s)
 	}

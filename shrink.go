@@ -18,6 +18,9 @@ import (
 func (w *World) Shrink() error {
 	err := w.betweenTicks(func() error {
 		w.store.Shrink()
+		for _, sh := range w.store.Shards() {
+			sh.Dead = nil
+		}
 		w.deferred.journal.trim()
 		w.names = names{refit(w.names.of), refit(w.names.holder)}
 		for _, p := range w.parts.all {

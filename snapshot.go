@@ -52,7 +52,7 @@ func (names typeNames) of(t reflect.Type) string {
 func (names typeNames) component(t *store.Type) string { return names.of(t.Go) }
 
 // stable names a part the same in every process.
-func (names typeNames) stable(p *part) string {
+func (names typeNames) stable(p *Part) string {
 	if p.typ != nil {
 		return p.kind + " " + names.of(p.typ)
 	}
@@ -60,7 +60,7 @@ func (names typeNames) stable(p *part) string {
 }
 
 // saved is stable without quotes, whose escapes vary with Go's Unicode tables.
-func (names typeNames) saved(p *part) string {
+func (names typeNames) saved(p *Part) string {
 	if p.typ != nil {
 		return names.stable(p)
 	}
@@ -136,8 +136,8 @@ func (w *World) save(out io.Writer) error {
 		e.Uint(uint64(s.Lane))
 		e.Uint(s.Ran)
 	})
-	maps.DeleteFunc(parts, func(_ string, p *part) bool { return p.keeping == temporary })
-	encodeSorted(e, parts, func(p *part) {
+	maps.DeleteFunc(parts, func(_ string, p *Part) bool { return p.keeping == temporary })
+	encodeSorted(e, parts, func(p *Part) {
 		e.String(p.codec().Layout())
 		e.Values(p.codec(), p.state.UnsafePointer(), 1)
 	})

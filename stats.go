@@ -51,9 +51,9 @@ func (l Losses) ByPart() iter.Seq2[string, int64] {
 	}
 }
 
-func lossesOf(parts []*part) (l Losses) {
-	lossy := slices.DeleteFunc(slices.Clone(parts), func(p *part) bool { return p.lost == 0 })
-	slices.SortFunc(lossy, func(a, b *part) int { return cmp.Compare(a.String(), b.String()) })
+func lossesOf(parts []*Part) (l Losses) {
+	lossy := slices.DeleteFunc(slices.Clone(parts), func(p *Part) bool { return p.lost == 0 })
+	slices.SortFunc(lossy, func(a, b *Part) int { return cmp.Compare(a.String(), b.String()) })
 	for _, p := range lossy {
 		l += Losses(fmt.Sprintf("%d %v\n", p.lost, p))
 	}
@@ -82,7 +82,7 @@ func (w *World) bytesBesideShards() int64 {
 	const nameBytes = 100 // in two maps
 	total := w.store.Bytes() + nameBytes*int64(len(w.names.of))
 	c := footprint.Counter{Skip: []reflect.Type{
-		reflect.TypeFor[World](), reflect.TypeFor[Schedule](), reflect.TypeFor[System](), reflect.TypeFor[part](),
+		reflect.TypeFor[World](), reflect.TypeFor[Schedule](), reflect.TypeFor[System](), reflect.TypeFor[Part](),
 		reflect.TypeFor[observer](), reflect.TypeFor[scheduler.Worker](), reflect.TypeFor[shard.Shard](),
 		reflect.TypeFor[store.Shard](), reflect.TypeFor[store.Table](), reflect.TypeFor[store.Kind](),
 	}}
@@ -136,6 +136,9 @@ func (s *Schedule) Timings() []Timing {
 		barrier := Timing{Name: all[len(all)-1].Name, Barrier: true}
 		for job := range barrierJobs {
 			barrier.Time += p.barrier.Time(job)
+		}
+		for job := range p.stepOwners {
+			barrier.Time += p.partSteps.Time(job)
 		}
 		all = append(all, barrier)
 	}

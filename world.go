@@ -57,6 +57,7 @@ type World struct {
 	counts     counts
 	names      names
 	parts      parts
+	deaths     deaths
 	observers  observers
 	relations  relations
 	typeNames  typeNames

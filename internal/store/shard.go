@@ -24,8 +24,10 @@ type Shard struct {
 	Number int
 	// Changes counts the spawns, despawns, sets and removals that did something.
 	Changes int64
-	store   *Store
-	roomy   *atomic.Uint64
+	// Dead is for the owner to list deaths in, until it has dealt with them.
+	Dead  []entity.ID
+	store *Store
+	roomy *atomic.Uint64
 	// tables are by number, with nil for the numbers in unused. Number 0 never has
 	// rows: spawns start from it, and place 0 means dead.
 	tables     []*Table
