@@ -173,8 +173,15 @@ func growing(t *testing.T) (from string, data []byte) {
 	return from, data
 }
 
+// The sums hold on every processor and number of cores. A new version of the compressor may change them.
+const kindsSum, grownSum = "50fdad106f70d6f0", "96e424f712831047"
+
+func sum(data []byte) string { return fmt.Sprintf("%.8x", sha256.Sum256(data)) }
+
 func TestParquetTakesInLateTypes(t *testing.T) {
-	from, _ := growing(t)
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(4))
+	from, data := growing(t)
+	assert.Equal(t, grownSum, sum(data))
 	assert.Equal(t, []string{
 		"2", fmt.Sprintf("%d|%d|1|%d|0", 12*herd, 12*herd-1, herd), "11|9|[1, 2]|50000.0", fmt.Sprint(herd),
 	}, duckdb.Query(t, "select num_row_groups from parquet_file_metadata("+strings.TrimPrefix(from, " from")+");"+
@@ -183,15 +190,11 @@ func TestParquetTakesInLateTypes(t *testing.T) {
 		"select count(*)"+from+"where tick = 9"))
 }
 
-// The sums hold on every processor. A new version of the compressor may change them.
 func TestParquetBytesArePinned(t *testing.T) {
-	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(0))
-	for _, cores := range []int{1, 4} {
-		runtime.GOMAXPROCS(cores)
-		_, kinds, _ := recorded(t, everyKind().Query(), once)
-		_, grown := growing(t)
-		assert.Equal(t, "50fdad106f70d6f0 96e424f712831047", fmt.Sprintf("%.8x %.8x", sha256.Sum256(kinds), sha256.Sum256(grown)))
-	}
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
+	_, kinds, _ := recorded(t, everyKind().Query(), once)
+	_, grown := growing(t)
+	assert.Equal(t, []string{kindsSum, grownSum}, []string{sum(kinds), sum(grown)})
 }
 
 func TestParquetReturnsErrors(t *testing.T) {

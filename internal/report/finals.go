@@ -87,9 +87,12 @@ func readFinals(s *sweep) (*finals, error) {
 	})
 }
 
-func markOf(at float64, runs *stats.Running) mark {
-	low, high := runs.Interval()
-	return mark{at, runs.Mean(), low, high}
+func markOf(at float64, runs *stats.Running, interval bool) mark {
+	m := mark{at, runs.Mean(), math.NaN(), math.NaN()}
+	if interval {
+		m.low, m.high = runs.Interval()
+	}
+	return m
 }
 
 func extentOf(curves ...[]mark) (e extent) {
@@ -172,16 +175,13 @@ func (v view) explain(s *sweep, f *finals) []string {
 func (v view) curves(f *finals, metric int) [][]mark {
 	curves := make([][]mark, maxCurves)
 	for _, d := range f.dots {
-		m, colour := markOf(v.place(d.row[v.column]), &d.metrics[metric]), 0
+		m, colour := markOf(v.place(d.row[v.column]), &d.metrics[metric], v.bars), 0
 		if v.colours != nil {
 			colour = v.colours.of(d.row)
 		}
 		if v.colours != nil && v.text { // side by side, so that no bar hides another
 			n := len(v.colours.names)
 			m.at += float64(2*colour+1-n) / float64(4*n)
-		}
-		if !v.bars {
-			m.low, m.high = math.NaN(), math.NaN()
 		}
 		curves[colour] = append(curves[colour], m)
 	}
@@ -206,7 +206,7 @@ func (p *page) against(s *sweep, f *finals, varied int) {
 		var means []mark
 		for i, level := range v.levels {
 			if v.means {
-				means = append(means, mark{v.place(level), f.byLevel[varied][i][metric].Mean(), math.NaN(), math.NaN()})
+				means = append(means, markOf(v.place(level), &f.byLevel[varied][i][metric], false))
 			}
 		}
 		p.plot(s.metrics[metric], v.axis(), extentOf(append(curves, means)...), func(c chart) {

@@ -104,7 +104,7 @@ func (h *history) marks(curve, metric int) (marks []mark) {
 			continue
 		}
 		runs := &m.curves[curve][metric]
-		mark := markOf(m.tick, runs)
+		mark := markOf(m.tick, runs, h.pooled == nil)
 		if h.pooled != nil {
 			mark.low, mark.high = mark.mean-runs.SD(), mark.mean+runs.SD()
 		}

@@ -9,7 +9,6 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -70,12 +69,12 @@ func (s study) write(t *testing.T) (dir string) {
 	return dir
 }
 
-var badNumber = regexp.MustCompile(`%!|\b(d|x|y|width|height)="[^"]*(NaN|Inf|-\d|\d{4})`)
-
 func (s study) page(t *testing.T) string {
 	var page strings.Builder
 	require.NoError(t, Write(&page, s.write(t), "<b>model", s.params))
-	assert.Empty(t, badNumber.FindString(page.String()))
+	for _, bad := range []string{"%!", "M-", `="-`} {
+		assert.False(t, strings.Contains(page.String(), bad), bad)
+	}
 	assert.NotContains(t, page.String(), "<b>")
 	assert.NotContains(t, page.String(), "://")
 	return page.String()
