@@ -9,6 +9,7 @@ import (
 	"reflect"
 	"regexp"
 	"slices"
+	"strings"
 	"unicode/utf8"
 
 	"github.com/shoal-ecs/shoal/internal/sweep/design"
@@ -118,6 +119,10 @@ func (m *model) kind(p param) design.Kind {
 func (m *model) variables() (params []design.Param) {
 	if m.picksSize(sizeParam) {
 		params = append(params, design.Param{Name: sizeParam, Check: func(text string) (string, error) {
+			sizes := m.sizeNames()
+			if i := slices.IndexFunc(sizes, func(s string) bool { return strings.EqualFold(s, text) }); i >= 0 && !slices.Contains(sizes, text) {
+				text = sizes[i] // a spreadsheet gives a word a capital
+			}
 			_, err := m.resolve([]setting{{sizeParam, text}})
 			return text, err
 		}})

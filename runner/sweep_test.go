@@ -91,7 +91,7 @@ func repeat(t *testing.T, dir, flags string, m runner.Runnable) {
 
 func TestSweepWritesItsTables(t *testing.T) {
 	t.Chdir(t.TempDir())
-	sweep(t, "-out a -vary size=small,big -vary rate=0.1:0.2:0.1 -replicates 2 -every 2", toy(nil))
+	sweep(t, "-out a -vary size=small,Big -vary rate=0.1:0.2:0.1 -replicates 2 -every 2", toy(nil))
 	assert.True(t, strings.HasPrefix(contents(t, "a/runs.csv"), "run,point,replicate,seed,param_size,param_count,param_rate,param_drift,"+
 		"param_debt,param_label,param_loud,status,ticks,digest,millions,rate\n1,1,1,72379705433980,small,2,0.1,0,0,,false,ok,5,"))
 	runs := columns(t, "a/runs.csv")

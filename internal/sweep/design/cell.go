@@ -9,6 +9,7 @@ import (
 var (
 	// eitherWay is a number whose mark may be a decimal one or stand between thousands.
 	eitherWay = regexp.MustCompile(`^[-+]?[1-9][0-9]{0,2}[.,][0-9]{3}$`)
+	spaced    = regexp.MustCompile(`^[-+]?[1-9][0-9]{0,2}(\p{Zs}[0-9]{3})+([.,][0-9]*)?$`)
 	// inThousands has, for each decimal mark, the numbers that are grouped by the other.
 	inThousands = map[string]*regexp.Regexp{
 		".": regexp.MustCompile(`^[-+]?[1-9][0-9]{0,2}(,[0-9]{3})+(\.[0-9]*)?$`),
@@ -48,6 +49,8 @@ func (p Param) read(cell, mark string) (string, error) {
 	case p.Kind == Bool:
 		cell = strings.ToLower(cell)
 	case p.Kind == Text:
+	case spaced.MatchString(cell):
+		cell = strings.Join(strings.Fields(cell), "")
 	case grouped != nil && grouped.MatchString(cell):
 		cell = strings.Map(func(r rune) rune {
 			if (r == '.' || r == ',') && string(r) != mark {

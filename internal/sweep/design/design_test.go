@@ -84,6 +84,7 @@ func TestFilesAsSpreadsheetsSaveThem(t *testing.T) {
 	const clean = "count,birth-rate\n1000,0.5\n2,1.25\n"
 	for _, text := range []string{
 		clean,
+		"count;birth-rate\n1\u00a0000;0,5\n2;1,25\n",
 		"\xff\xfe" + strings.Join(strings.Split(clean, ""), "\x00") + "\x00",
 		"\ufeffCount, Birth Rate ,\r\n\"1,000\", 0.5,\r\n,,\r\n2,1.25,\r\n\r\n",
 		"sep=;\rMy design;\r\rparam_count;birth_rate\r1.000;0,5\r2;1,250",

@@ -106,7 +106,7 @@ func openTable(text string, params []Param) (*table, error) {
 	for _, cell := range header {
 		p := find(cell, params)
 		if p == nil && strings.TrimSpace(cell) != "" {
-			return nil, fmt.Errorf("its header has the %w", unknown(cell, params))
+			return nil, fmt.Errorf("its header has the %w; rename that column, or remove it", unknown(cell, params))
 		}
 		t.columns = append(t.columns, p)
 	}

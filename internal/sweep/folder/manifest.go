@@ -1,6 +1,7 @@
 package folder
 
 import (
+	"bufio"
 	"cmp"
 	"encoding/json"
 	"errors"
@@ -11,6 +12,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/shoal-ecs/shoal/internal/sweep/design"
 )
@@ -71,7 +73,7 @@ type Manifest struct {
 	Preset string                       `json:"preset,omitempty"`
 	Fixed  map[string]map[string]string `json:"fixed"`
 	Inputs map[string]string            `json:"inputs,omitempty"` // each input file's SHA-256
-	Design design.Design                `json:"design"`
+	Design design.Design                `json:"design"`           // last, for encode
 }
 
 func readManifest(dir string) (m Manifest, _ error) {
@@ -91,10 +93,39 @@ func readManifest(dir string) (m Manifest, _ error) {
 	return m, nil
 }
 
-func (m *Manifest) encode(w io.Writer) error {
-	out := json.NewEncoder(w)
-	out.SetIndent("", "  ")
-	return out.Encode(m)
+// encode writes the design a value at a time, since the encoder would hold several copies of a large one.
+func (m Manifest) encode(w io.Writer) error {
+	d := m.Design
+	m.Design = nil
+	rest, err := json.MarshalIndent(m, "", "  ")
+	if err != nil {
+		return err
+	}
+	out := bufio.NewWriter(w)
+	put := func(texts ...string) {
+		for _, text := range texts {
+			_, _ = out.WriteString(text) // Flush repeats any error
+		}
+	}
+	quote := func(text string) string {
+		quoted, _ := json.Marshal(text) // a string never fails
+		return string(quoted)
+	}
+	comma := func(i int) string { return ","[:min(i, 1)] }
+	put(strings.TrimSuffix(string(rest), "null\n}"), "[")
+	for i, factor := range d {
+		put(comma(i), "\n    [")
+		for j, axis := range factor {
+			put(comma(j), "\n      {\"name\": ", quote(axis.Name), ", \"values\": [")
+			for k, value := range axis.Values {
+				put(comma(k), quote(value))
+			}
+			put("]}")
+		}
+		put("\n    ]")
+	}
+	put("\n  ]\n}\n")
+	return out.Flush()
 }
 
 // differs says how the runs of old would differ from those of m, or returns nil.
