@@ -9,6 +9,10 @@
 //		[-from FILE] [-limit N] [-stats] [-cpuprofile FILE] [-trace FILE]
 //	PROGRAM verify MODEL [-seed N] [-ticks N] [-workers 1,2,3,8] [-set name=value]... [-check] [-limit N]
 //	PROGRAM plan MODEL [-set name=value]... [-dot]
+//	PROGRAM sweep MODEL -out DIR [-vary name=a,b,c | name=from:to:step]... [-sample N] [-design FILE]
+//		[-replicates N] [-seed N] [-ticks N] [-set name=value]... [-from FILE]
+//		[-every N] [-agents] [-workers N] [-part I/N] [-check] [-limit N]
+//	PROGRAM merge -out DIR PART...
 //
 // Flags may come before or after the model's name, which a program with one
 // model may leave out. If standard error is a terminal, it shows a progress bar.
@@ -75,6 +79,16 @@
 // The -from flag branches from a checkpoint. It is like -load, but -seed and -set
 // replace the file's values, a stopped run goes on, and -csv starts afresh. A
 // parameter that does not fit the stored state is an error that names it.
+//
+// # Experiments
+//
+// The sweep command runs each point of a design with each replicate's seed, and writes
+// runs.csv, series.csv, summary.csv and report.html to a folder. They do not depend on
+// the cores, or on interruptions: the same command goes on, and runs only what the folder
+// lacks. A failed run is a row with its error, and makes the exit code 1. The merge
+// command joins the folders of -part. docs/experiments.md describes the designs and files.
+//
+// Without a command line, [Sweep] runs a sweep, and [Model.New] makes one world.
 //
 // # Seeing what happens
 //

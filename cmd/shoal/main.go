@@ -1,4 +1,4 @@
-// Shoal lists, runs, verifies and shows the plans of the example models.
+// Shoal lists, runs, sweeps, verifies and shows the plans of the example models.
 //
 //	shoal list [MODEL]
 //	shoal run MODEL [-seed N] [-ticks N] [-workers N] [-set name=value]... [-check] [-json]
@@ -6,6 +6,10 @@
 //		[-from FILE] [-limit N] [-stats] [-cpuprofile FILE] [-trace FILE]
 //	shoal verify MODEL [-seed N] [-ticks N] [-workers 1,2,3,8] [-set name=value]... [-check]
 //	shoal plan MODEL [-set name=value]... [-dot]
+//	shoal sweep MODEL -out DIR [-vary name=a,b,c | name=from:to:step]... [-sample N] [-design FILE]
+//		[-replicates N] [-seed N] [-ticks N] [-set name=value]... [-from FILE]
+//		[-every N] [-agents] [-workers N] [-part I/N] [-check] [-limit N]
+//	shoal merge -out DIR PART...
 //	shoal work -nats URL [-tls-ca FILE] [-workers N]
 //
 // Package runner describes the output, and gives other models the same command line.
