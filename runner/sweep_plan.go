@@ -219,11 +219,14 @@ func (pl *planner) experiment() (*experiment, error) {
 	e := &experiment{plan: plan, workers: pl.workers, inputs: map[string]string{}}
 	e.brief = brief{Common: plan.Common, Params: plan.Params, Files: map[string]string{}}
 	if pl.start != nil {
-		e.inputs[plan.From] = pl.from
+		// A worker strikes this path out of errors, where a short one would match other words too.
+		if e.inputs[plan.From], err = filepath.Abs(pl.from); err != nil {
+			return nil, err
+		}
 	}
-	for _, path := range slices.Sorted(maps.Keys(plan.Inputs)) {
-		// A model may tell a file's format by its extension.
-		name := plan.Inputs[path] + plainExtension.FindString(filepath.Ext(path))
+	for i, path := range slices.Sorted(maps.Keys(plan.Inputs)) {
+		// A model may tell a file's format by its extension. The number keeps two copies of a file apart.
+		name := fmt.Sprintf("%s-%d%s", plan.Inputs[path], i, plainExtension.FindString(filepath.Ext(path)))
 		e.brief.Files[path], e.inputs[name] = name, path
 	}
 	return e, nil

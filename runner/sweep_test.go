@@ -310,6 +310,9 @@ func TestSweepBranchesFromACheckpoint(t *testing.T) {
 	assert.Equal(t, strings.Fields("3 4 6 3"), columns(t, "a/series.csv")["tick"][:4])
 	refuseSweep(t, 2, "does not fit debt=-1", "sweep -out b -from start -ticks 6 -vary debt=0,-1", m)
 	assert.NoDirExists(t, "b")
+	require.NoError(t, os.Rename("start", "a.r"))
+	m.Complete = func(*shoal.World, params) error { return errors.New("a.rate is wrong") }
+	refuseSweep(t, 1, ": a.rate is wrong", "sweep -out c -from a.r -ticks 6", m)
 	refuseSweep(t, 1, "another starting point", "sweep -out a -ticks 6", m)
 }
 

@@ -114,8 +114,8 @@ func (t *tables) each(visit func(*finished)) (err error) {
 		if r.result, err = decodeResult(r.encoded); err != nil {
 			return err
 		}
-		r.columns, r.own = r.columns[:0], make([]float64, len(r.result.names))
-		for _, name := range r.result.names {
+		r.columns, r.own = r.columns[:0], make([]float64, len(r.names))
+		for _, name := range r.names {
 			column, _ := slices.BinarySearch(t.names, name)
 			r.columns = append(r.columns, column)
 		}
