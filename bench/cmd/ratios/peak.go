@@ -94,13 +94,19 @@ func reportPeak(order string, out io.Writer) error {
 // peakBytes returns the most memory that was ever resident, where the system
 // says so as Linux does, and otherwise all that the runtime has asked it for.
 func peakBytes() float64 {
-	status, _ := os.ReadFile("/proc/self/status")
-	_, rest, _ := strings.Cut(string(status), "VmHWM:")
-	var kibibytes float64
-	if _, err := fmt.Sscan(rest, &kibibytes); err == nil {
-		return 1024 * kibibytes
+	if resident := peakOf(os.Getpid()); resident > 0 {
+		return resident
 	}
 	var m runtime.MemStats
 	runtime.ReadMemStats(&m)
 	return float64(m.Sys)
+}
+
+// peakOf returns the most memory that a running process has had resident, or 0 if the system does not say.
+func peakOf(pid int) float64 {
+	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
+	_, rest, _ := strings.Cut(string(status), "VmHWM:")
+	var kibibytes float64
+	_, _ = fmt.Sscan(rest, &kibibytes)
+	return 1024 * kibibytes
 }

@@ -12,7 +12,10 @@ import (
 	"runtime"
 	"slices"
 	"strconv"
+	"sync/atomic"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/shoal-ecs/shoal/examples/wolfsheep"
 	"github.com/shoal-ecs/shoal/runner"
@@ -33,6 +36,9 @@ func sweepRows(cores, rounds int) []row {
 		add(fmt.Sprintf("speedup/cores=%d", cores), func() (figure, error) { return sweepSpeedup(sweepRuns, cores, rounds) }),
 		add("over-bare-loop/every=1", func() (figure, error) { return sweepCost(sweepRuns, 1, rounds) }),
 		add("over-bare-loop/every=100", func() (figure, error) { return sweepCost(sweepRuns, 100, rounds) }),
+		add("nats/over-bare-loop/every=1", func() (figure, error) { return clusterCost(sweepRuns, 1, cores, rounds) }),
+		add("nats/over-bare-loop/every=100", func() (figure, error) { return clusterCost(sweepRuns, 100, cores, rounds) }),
+		add("nats/tiny/100k-over-10k", func() (figure, error) { return clusterGrowth(fewTiny, manyTiny, rounds) }),
 	}
 	for _, grown := range []string{"replicates", "points"} {
 		rows = append(rows, add("tiny/100k-over-10k/"+grown, func() (figure, error) { return sweepGrowth(grown, fewTiny, manyTiny, rounds) }))
@@ -124,21 +130,38 @@ func sweepCost(runs, every, rounds int) (figure, error) {
 		if err != nil {
 			return 0, 0, err
 		}
-		start := time.Now()
-		for _, r := range rows {
-			w, s, err := wolfsheep.Model.New(wolfsheep.Model.Defaults, r.seed, 1)
-			if err == nil {
-				err = s.Run(context.Background(), wolfsheep.Model.Ticks)
-			}
-			if err != nil {
-				return 0, 0, err
-			}
-			if digest, err := w.Digest(); err != nil || fmt.Sprintf("%016x", digest) != r.digest {
-				return 0, 0, errors.Join(err, fmt.Errorf("seed %d does not give the sweep's digest", r.seed))
-			}
-		}
-		return a, time.Since(start), nil
+		b, err = bareLoop(rows, 1)
+		return a, b, err
 	})
+}
+
+// bareLoop times the rows' runs on so many goroutines, and checks their digests.
+func bareLoop(rows []sweptRun, cores int) (time.Duration, error) {
+	var (
+		loops errgroup.Group
+		next  atomic.Int64
+	)
+	start := time.Now()
+	for range cores {
+		loops.Go(func() error {
+			for i := next.Add(1); i <= int64(len(rows)); i = next.Add(1) {
+				r := rows[i-1]
+				w, s, err := wolfsheep.Model.New(wolfsheep.Model.Defaults, r.seed, 1)
+				if err == nil {
+					err = s.Run(context.Background(), wolfsheep.Model.Ticks)
+				}
+				if err != nil {
+					return err
+				}
+				if digest, err := w.Digest(); err != nil || fmt.Sprintf("%016x", digest) != r.digest {
+					return errors.Join(err, fmt.Errorf("seed %d does not give the sweep's digest", r.seed))
+				}
+			}
+			return nil
+		})
+	}
+	err := loops.Wait()
+	return time.Since(start), err
 }
 
 // A tinyPeak is the report of a child that has swept tiny runs. It is a plain value.
