@@ -47,7 +47,6 @@ func newDesk(ctx context.Context, fail func(error), q *queue, s remote.Sweep) *d
 func (d *desk) open() error {
 	d.heard.Store(time.Now().UnixNano())
 	for subject, handle := range map[string]nats.MsgHandler{
-		rollCall:                       d.describe,
 		d.channel.subject(topicOffer):  d.describe,
 		d.channel.subject(topicStart):  d.attempts(d.start),
 		d.channel.subject(topicLeave):  d.attempts(d.leave),
@@ -67,7 +66,13 @@ func (d *desk) close() {
 	d.offer.Store(nil)
 }
 
-func (d *desk) publish(o offer) { d.offer.Store(&o) }
+// publish joins the roll call only with the first offer, since a worker waits for any sweep that hears it.
+func (d *desk) publish(o offer) (err error) {
+	if d.offer.Swap(&o) == nil {
+		_, err = d.conn.Subscribe(rollCall, d.describe)
+	}
+	return err
+}
 
 // describe answers a message that holds a worker's build, or nothing.
 func (d *desk) describe(m *nats.Msg) {
@@ -160,6 +165,9 @@ func (d *desk) fetch(m *nats.Msg, a attempt) {
 	case errors.As(err, new(*fs.PathError)):
 		d.fail(err)
 	case err != nil:
+		if d.ctx.Err() == nil {
+			d.note("asking for a result of %d bytes again (%v)", a.Stored.Size, err)
+		}
 		respond(m, resend)
 	default:
 		d.answer(m, settled, d.ledger.finish(a, result.reader()))

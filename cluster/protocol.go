@@ -28,7 +28,7 @@ const (
 	topicRuns   topic = "runs"   // the work queue, of remote.Run
 	topicOffer  topic = "offer"  // answers with an offer
 	topicStart  topic = "start"  // answers an attempt with proceed, goAlone or settled
-	topicLeave  topic = "leave"  // takes back an attempt whose worker was asked to stop
+	topicLeave  topic = "leave"  // takes back an attempt whose worker stops in good order
 	topicResult topic = "result" // answers an attempt with settled, resend or fetching
 	topicEnd    topic = "end"    // tells workers that every run is done
 )

@@ -96,10 +96,9 @@ func rebuild(ctx context.Context, q *queue, d *desk) error {
 		return q.push(ctx, d.ledger.reissue())
 	})
 	if errors.Is(err, nats.ErrNoResponders) {
-		return errors.New("the server has no JetStream; start it with -js, or use -listen")
+		return errors.New("the server's JetStream is off; start it with -js, and with room on its disk")
 	} else if err != nil {
 		return fmt.Errorf("queueing the runs on the server: %w", err)
 	}
-	d.publish(q.offer)
-	return nil
+	return d.publish(q.offer)
 }

@@ -65,9 +65,8 @@ func (s *shift) take(ctx context.Context) error {
 		_ = m.Ack() // if this is lost, the next worker is told that the run is settled
 		return nil
 	}
-	if ctx.Err() != nil {
-		_, _ = s.request(context.WithoutCancel(ctx), s.channel.subject(topicLeave), encode(a))
-	}
+	// A signal, a full disk or too little memory here is no fault of the run's.
+	_, _ = s.request(context.WithoutCancel(ctx), s.channel.subject(topicLeave), encode(a))
 	_ = m.Nak() // if this is lost, the lease runs out
 	return err
 }

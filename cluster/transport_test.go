@@ -109,7 +109,11 @@ func TestWorkersThatLeaveCondemnNoRun(t *testing.T) {
 	t.Parallel()
 	f := newFake(t, "leave", 1)
 	wait, o := embed(t, quick, remote.Options{}, f)
-	for range maxTries + 1 {
+	for range maxTries {
+		full := errors.New("the disk is full")
+		waitBroken, _ := work(t, o, echo(1, func(context.Context, remote.Run) error { return full }))
+		require.ErrorIs(t, waitBroken(), full)
+
 		began := make(chan bool, 1)
 		waitWorker, stop := work(t, o, echo(1, func(ctx context.Context, _ remote.Run) error {
 			began <- true
