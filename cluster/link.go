@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"net"
+	"net/url"
 	"time"
 
 	"github.com/nats-io/nats.go"
@@ -64,7 +65,10 @@ func unreachable(err error) bool {
 
 // explain adds the remedy to a failure to connect. It leaves out the URL, which may hold a password.
 func explain(err error) error {
+	var malformed *url.Error
 	switch {
+	case errors.As(err, &malformed):
+		return fmt.Errorf("-nats wants HOST:PORT or nats://HOST:PORT (%w)", malformed.Err)
 	case errors.Is(err, nats.ErrAuthorization):
 		return errors.New("the server refused the connection; set SHOAL_TOKEN to its secret")
 	case errors.As(err, new(*tls.CertificateVerificationError)):

@@ -45,6 +45,12 @@ func TestPortInUseIsNamed(t *testing.T) {
 	assert.ErrorContains(t, wait(), "Error listening on port")
 }
 
+func TestMalformedURLKeepsItsPassword(t *testing.T) {
+	err := quick.Work(t.Context(), remote.Options{URL: "nats://me:hidden@127.0.0.1:port"}, echo(1, nil))
+	require.ErrorContains(t, err, "-nats wants HOST:PORT")
+	assert.NotContains(t, err.Error(), "hidden")
+}
+
 func TestTokenAndTLS(t *testing.T) {
 	t.Parallel()
 	cert, key := selfSigned(t)
