@@ -46,7 +46,7 @@ type gridChanges[T any] struct {
 // changedBy declares that the system changes the grid: first by its updates, and then by what it sets.
 func (g Grid[T]) changedBy(u *Use) *gridChanges[T] {
 	return BufferOf(u.Write(), func(c *gridChanges[T]) {
-		u.onStart(func() { c.cells.BeginScatter(u.Workers(), g.Len(), u.rows()) })
+		u.OnStart(func() { c.cells.BeginScatter(u.Workers(), g.Len(), u.rows()) })
 		u.After(c.cells.Flush(), step.New(func() (tasks, size int) {
 			if c.next != nil {
 				g.state.Cells, c.next = c.next, g.state.Cells
@@ -165,7 +165,7 @@ func (g Grid[T]) UpdateRows(sys *System, body func(t *Task, y int, row []T) erro
 func (g Grid[T]) updater(sys *System) (run func(from, to int) []T) {
 	u := g.part.Use(sys)
 	changes := g.changedBy(u)
-	u.onStart(func() {
+	u.OnStart(func() {
 		if changes.next == nil && u.reads {
 			changes.next = make([]T, g.Len())
 		}

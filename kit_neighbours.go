@@ -107,7 +107,7 @@ func (n Neighbours[P]) fill(sys *System, replace bool) NeighboursWriter[P] {
 	s := n.state
 	u := n.part.Use(sys).fills(replace, func() int { return len(s.Index.Items) })
 	return NeighboursWriter[P]{u, s.Box, BufferOf(u, func(sorter *space.Sorter[P]) {
-		u.onStart(func() { sorter.Begin(u.Workers(), u.tasks()) })
+		u.OnStart(func() { sorter.Begin(u.Workers(), u.tasks()) })
 		if !replace {
 			u.After(sorter.PutAll(&s.Index.Items).If(func() bool { return s.filled }))
 		}
@@ -146,7 +146,7 @@ func failNowhere(t *Task, e Entity, at Vec) {
 // Read declares that the system searches for neighbours.
 func (n Neighbours[P]) Read(sys *System) NeighboursReader[P] {
 	u := n.part.Use(sys).Read()
-	u.onStart(n.ensure())
+	u.OnStart(n.ensure())
 	return NeighboursReader[P]{u, n.state, perWorker[space.Searcher[P]](u)}
 }
 

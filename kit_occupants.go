@@ -121,7 +121,7 @@ func (o Occupants) fill(sys *System, replace bool) OccupantsWriter {
 	u := o.part.Use(sys).fills(replace, func() int { return len(s.Index.Items) })
 	return OccupantsWriter{u, s, &BufferOf(u, func(b *buffers) {
 		var earlier *group.Index[Entity]
-		u.onStart(func() { b.sorter.Begin(u.Workers(), o.Len(), u.rows()+o.Len()/8) })
+		u.OnStart(func() { b.sorter.Begin(u.Workers(), o.Len(), u.rows()+o.Len()/8) })
 		u.After(b.sorter.Flush())
 		refill(u, &s.filled, func() { s.Index = group.Index[Entity]{} }, step.New(func() (tasks, size int) {
 			if earlier = nil; s.filled && !replace {

@@ -143,7 +143,7 @@ type contributions[T any] struct {
 func (r Reduction[T]) Write(sys *System) ReductionWriter[T] {
 	u := r.part.Use(sys).Write()
 	return ReductionWriter[T]{u, r.fold, BufferOf(u, func(c *contributions[T]) {
-		u.onStart(func() {
+		u.OnStart(func() {
 			c.tasks = buffer.Extend(c.tasks, u.tasks())
 			for i := range c.tasks {
 				c.tasks[i].all = c.tasks[i].all[:0]

@@ -167,7 +167,7 @@ func (s Survey[R, P]) EachPair(sys *System, skin float64,
 // written in place, so a failure in between leaves none.
 func (s Survey[R, P]) collect(u *Use, begin func(), steps ...step.Step) {
 	var unfinished bool
-	u.onStart(func() {
+	u.OnStart(func() {
 		unfinished = true
 		begin()
 	})
@@ -198,7 +198,7 @@ func (v *pairVisitor[T]) visitPairs(t *Task, a *T, n int) {
 
 // write gives the system a body that ranges over the points, and replaces the results.
 func (s Survey[R, P]) write(sys *System, body func(t *Task, from, to int) error) {
-	s.of.part.Use(sys).Read().onStart(s.of.ensure())
+	s.of.part.Use(sys).Read().OnStart(s.of.ensure())
 	mustNotDoBoth(s.part.Use(sys).fills(true, func() int { return len(s.state.Results.Items) }))
 	sys.Range(func() int { return len(s.of.state.Index.Items) }, body)
 }

@@ -10,7 +10,7 @@ import (
 )
 
 // A Use is one system's dealings with one [Part]: its declared access, its buffers,
-// and the steps round its body. In a tick the order is [Use.Before], the body's tasks,
+// and the steps round its body. In a tick the order is [Use.Before], [Use.OnStart], the body's tasks,
 // [Use.After], [Use.AtBarrier] and [Use.OnEnd].
 //
 // Methods that add to it are for the system's set-up. After that it is immutable.
@@ -149,8 +149,8 @@ func (u *Use) onEarlyRead(f func()) { u.owner.onEarlyRead = append(u.owner.onEar
 // onTurn has f called in each tick, before the first task if the body runs.
 func (u *Use) onTurn(f func(runs bool)) { u.owner.onTurn = append(u.owner.onTurn, f) }
 
-// onStart is onTurn for the ticks in which the body runs.
-func (u *Use) onStart(f func()) {
+// OnStart has f called before the first task, in the ticks in which the body runs. It readies buffers.
+func (u *Use) OnStart(f func()) {
 	u.onTurn(func(runs bool) {
 		if runs {
 			f()
