@@ -14,6 +14,8 @@ import (
 // as the grass of a cell. Each key of type K is one thing, and goes to exactly
 // one of those who ask for it: at random, each as likely, and reproducibly.
 //
+// A loser gets nothing; where it should get its second best, use [RankedClaims].
+//
 // Systems ask through [Claims.Write], and later systems of the same tick learn
 // the outcome through [Claims.Read]. It is settled in parallel before the first
 // of those. No barrier or reader may stand between the systems that ask.
@@ -59,7 +61,7 @@ func (w ClaimsWriter[K]) Ask(t *Task, e Entity, key K) { w.enter(t, e, key, cont
 func (c Claims[K]) Read(sys *System) ClaimsReader[K] {
 	contest := &c.state.contest
 	settle := func(worker, bucket int) { contest.SettleClaims(worker, bucket, nil) }
-	return ClaimsReader[K]{c.state.outcomesFor(c.part.Use(sys), settle), contest}
+	return ClaimsReader[K]{c.state.outcomesFor(c.part.Use(sys), step.New(contest.Seal, settle)), contest}
 }
 
 // Retry gives each loser up to so many more tries within the tick. After each

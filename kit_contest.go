@@ -12,7 +12,7 @@ import (
 	"github.com/shoal-ecs/shoal/shard"
 )
 
-// This file is what Claims and Pairs have in common: systems enter entities for
+// This file is what Claims, RankedClaims and Pairs have in common: systems enter entities for
 // keys, a step before the first reader settles each key, and the readers look up
 // each entity's outcome. It is the one part of the kit that reaches past the
 // extension point, for the schedule's phases and a task's own entities.
@@ -45,7 +45,7 @@ type contestPlan struct {
 func (s *contestState[K]) entryFor(u *Use) gate[K] {
 	sys, w, plan := u.Write().owner, u.world(), sharedOf[contestPlan](u)
 	if u.reads || plan.begun && (plan.settled || plan.phase != sys.schedule.nextPhase()) {
-		u.refuse("enters the %v after a reader or a barrier, or after Retry; put all who enter first, or use a second one", u.part)
+		u.refuse("enters the %v after a reader or a barrier, or after Retry or Room; put all who enter first, or use a second one", u.part)
 	}
 	if !plan.begun {
 		u.onAccept(func() { plan.begun, plan.phase = true, sys.schedule.nextPhase() })
@@ -71,7 +71,7 @@ func population(slots []*shard.Shard) (n int) {
 }
 
 // outcomesFor declares that a system reads outcomes, and has them settled before it.
-func (s *contestState[K]) outcomesFor(u *Use, settle func(worker, bucket int)) outcomes {
+func (s *contestState[K]) outcomesFor(u *Use, settle step.Step) outcomes {
 	plan := sharedOf[contestPlan](u.Read())
 	if !plan.begun || u.writes {
 		u.refuse("reads the %v, which needs an earlier system that enters entities; outcomes last for one tick", u.part)
@@ -79,7 +79,7 @@ func (s *contestState[K]) outcomesFor(u *Use, settle func(worker, bucket int)) o
 	u.owner.onChunk = append(u.owner.onChunk, s.contest.WarmUp)
 	if !plan.settled {
 		u.onAccept(func() { plan.settled = true })
-		u.Before(step.New(s.contest.Seal, settle))
+		u.Before(settle)
 	}
 	return outcomes{u, &s.contest.Board}
 }
@@ -110,6 +110,14 @@ func (g gate[K]) enter(t *Task, e Entity, key K, role contest.Role) {
 		enterAll(&g.contest.Board, g.mu, []Entity{e})
 	}
 	g.contest.Trays[t.worker.Index()][role].Add(e, key)
+}
+
+// admit is the first half of enter, which is too hot to pay for calling it.
+func (g gate[K]) admit(t *Task, e Entity) {
+	if t.sys != g.sys || !t.passes(e) {
+		t.mustAdmitOther(g.sys, e)
+	}
+	enterAll(&g.contest.Board, g.mu, []Entity{e})
 }
 
 func (g gate[K]) enterAll(t *Task, keys []K, role contest.Role) {

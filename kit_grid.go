@@ -76,7 +76,7 @@ func (g Grid[T]) Cells() []T {
 }
 
 // Read declares that the system reads the grid. Its tasks see the values from
-// before the system started, even if it also writes or updates them.
+// before the system started, even if it also writes or updates them, but see [Grid.Edit].
 func (g Grid[T]) Read(sys *System) GridReader[T] {
 	return GridReader[T]{g.part.Use(sys).Read(), g.state}
 }
@@ -132,6 +132,26 @@ func (w GridWriter[T]) Set(t *Task, c Cell, v T) {
 	inline.Do(func() {
 		w.writes.Put(w.use.Worker(t), w.state.Lattice.Index(c), v)
 	})
+}
+
+// Edit declares that the system changes cells in place, and sees its changes at once.
+// Its body must be one task: [System.Once] or [System.OneAtATime].
+func (g Grid[T]) Edit(sys *System) GridEditor[T] {
+	g.part.Use(sys).writeInPlace()
+	return GridEditor[T]{g.part.Use(sys), g.state}
+}
+
+// GridEditor changes a grid in place. It is an immutable value, for the task of
+// the system that asked for it.
+type GridEditor[T any] struct {
+	use   *Use
+	state *gridState[T]
+}
+
+// Cells returns all values by [Lattice.Index], to read and write. Do not keep them past the task.
+func (e GridEditor[T]) Cells(t *Task) []T {
+	e.use.Worker(t)
+	return slices.Clip(e.state.Cells)
 }
 
 // Update gives the system a body that changes the cells in parallel. Each task

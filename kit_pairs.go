@@ -1,6 +1,9 @@
 package shoal
 
-import "github.com/shoal-ecs/shoal/internal/contest"
+import (
+	"github.com/shoal-ecs/shoal/internal/contest"
+	"github.com/shoal-ecs/shoal/internal/step"
+)
 
 // Pairs is [Claims] for things that are entities, such as the sheep in a cell.
 // Some entities are offered under a key, and others ask for one of those. Each
@@ -42,7 +45,7 @@ func (w PairsWriter[K]) AskAll(t *Task, keys []K) { w.enterAll(t, keys, contest.
 
 // Read declares that the system reads the pairs made from earlier systems' entries.
 func (p Pairs[K]) Read(sys *System) PairsReader[K] {
-	return PairsReader[K]{p.state.outcomesFor(p.part.Use(sys), p.state.contest.SettlePairs)}
+	return PairsReader[K]{p.state.outcomesFor(p.part.Use(sys), step.New(p.state.contest.Seal, p.state.contest.SettlePairs))}
 }
 
 // PairsReader reads the pairs that were made. It is an immutable value, for the

@@ -83,6 +83,9 @@ func (u *Use) Write() *Use {
 	return u
 }
 
+// writeInPlace is Write for a body that changes the state itself, and so must be one task.
+func (u *Use) writeInPlace() { u.Write().owner.resources = append(u.owner.resources, u.part) }
+
 // fills is Write for a part that holds only what was last put into it. Check
 // reports a system that replaces contents from the same tick which none has read.
 func (u *Use) fills(replaces bool, size func() int) *Use {

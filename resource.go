@@ -31,9 +31,8 @@ func (r Resource[T]) Read(sys *System) *T {
 }
 
 // Write declares that the system writes the value, and returns it for the
-// system's body, which must be [System.Once] or [System.Exclusive].
+// system's body, which must be [System.Once], [System.OneAtATime] or [System.Exclusive].
 func (r Resource[T]) Write(sys *System) *T {
-	r.part.Use(sys).Write()
-	sys.resources = append(sys.resources, r.part)
+	r.part.Use(sys).writeInPlace()
 	return r.value
 }

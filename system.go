@@ -119,7 +119,7 @@ func (sys *System) finishSetup() {
 	case sys.body == nil:
 		sys.refuse("has no body; call Each, Range, Once or Exclusive in its set-up")
 	case sys.kind != kindOnce && len(sys.resources) > 0:
-		sys.refuse("runs in parallel and writes the %v; write it from a Once or Exclusive system, "+
+		sys.refuse("runs in parallel and writes the %v; write it from a Once, OneAtATime or Exclusive system, "+
 			"and gather values for it with a Reduction", sys.resources[0])
 	case (sys.kind == kindRange || sys.exclusive) && (len(sys.columns) > 0 || sys.filtered):
 		sys.refuse("has no chunks of entities for Read, Write or Where; use Each or Once, or else Lookup or a Query")

@@ -26,6 +26,7 @@ type Contest[K comparable] struct {
 	wide     [2]bag[wideEntry[K]] // like core.packed
 	wideRuns [][][]wideEntry[K]   // scratch space, by worker
 	wideKeys []wideKeys[K]        // by bucket
+	ranking  *ranking[K]          // nil unless claims are ranked
 }
 
 // core is the part of a Contest that does not depend on the type of its keys.
@@ -64,6 +65,7 @@ type scratch struct {
 	earlier []uint32
 	draws   [2][]draw
 	pairs   []entry  // each entity that is paired, with its partner as the key
+	warmth  uint32   // see table.warmUp
 	_       [64]byte // keeps workers off each other's cache lines
 }
 

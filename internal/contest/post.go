@@ -11,7 +11,7 @@ import (
 // Role says what an entity does under its key.
 type Role uint8
 
-// The first is for claims, and the others for pairs.
+// The first is for claims, and the others for pairs. Ranked claims are Asking too.
 const (
 	Claiming Role = iota
 	Offering

@@ -38,3 +38,20 @@ func (t *table) find(key code) *uint32 {
 		}
 	}
 }
+
+// warmUp loads what find will for some entries, in loops whose cache misses overlap.
+// The result only keeps the loads from being optimised away.
+func (t *table) warmUp(run []entry) (sum uint32) {
+	if len(t.entries) == 0 {
+		return 0
+	}
+	var slots [blockEntries]uint32
+	run = run[:min(len(run), len(slots))]
+	for i := range run {
+		slots[i] = t.slots[run[i].key.hash()>>(t.shift%64)]
+	}
+	for _, slot := range slots[:len(run)] {
+		sum += uint32(t.entries[max(slot, 1)-1].key)
+	}
+	return sum
+}

@@ -188,6 +188,19 @@ var kinds = []kind{
 			}
 		}}
 	}},
+	{`ranked claims "it"`, undone | oneTick, func(w *shoal.World) subject {
+		c := shoal.NewRankedClaims[int](w, "it")
+		return subject{write: func(sys *shoal.System, _ bool) writeFunc {
+			out := c.Write(sys)
+			return func(t *shoal.Task, e shoal.Entity, key int) { out.Ask(t, e, key, -1) }
+		}, read: func(sys *shoal.System) readFunc {
+			in := c.Read(sys)
+			return func(_ *shoal.Task, e shoal.Entity, key int) int {
+				got, won := in.Won(e)
+				return oneIf(won && got == key)
+			}
+		}}
+	}},
 	{`pairs "it"`, undone | oneTick, func(w *shoal.World) subject {
 		p := shoal.NewPairs[int](w, "it")
 		return subject{write: func(sys *shoal.System, _ bool) writeFunc {

@@ -84,6 +84,14 @@ var accessKinds = slices.Concat(kitAccesses(), accessesTo[int8]("A"), accessesTo
 		sys.Where(shoal.Added(shoal.NewComponent[gauge[int16]](w)))
 		return func(_ *shoal.Task, _ int, _ shoal.Entity, sum uint64) uint64 { return sum }
 	}},
+	{name: "draw from", over: "a query", declare: func(w *shoal.World, sys *shoal.System) touch {
+		all := w.Query(shoal.NewComponent[gauge[int16]](w)).Read(sys)
+		return func(task *shoal.Task, _ int, other shoal.Entity, sum uint64) uint64 {
+			rng := task.Rand(other, sum)
+			drawn, _ := all.Random(&rng)
+			return Stir(sum, drawn.Bits())
+		}
+	}},
 	{name: "follow", over: "links", declare: func(w *shoal.World, sys *shoal.System) touch {
 		links := shoal.NewRelation[Likes](w, shoal.Unlink).Read(sys)
 		return func(_ *shoal.Task, _ int, other shoal.Entity, sum uint64) uint64 {
@@ -139,6 +147,14 @@ func kitAccesses() []accessKind {
 				return Stir(sum, r.Row(home(e).Y)[home(e).X])
 			},
 			func(w shoal.GridWriter[uint64], task *shoal.Task, e shoal.Entity, v uint64) { w.Set(task, home(e), v) }),
+		[]accessKind{{name: "edit", over: "grid", writes: true, declare: func(w *shoal.World, sys *shoal.System) touch {
+			editor := shoal.NewGrid[uint64](w, "grid", shape).Edit(sys)
+			return func(task *shoal.Task, _ int, other shoal.Entity, sum uint64) uint64 {
+				cell := &editor.Cells(task)[shape.Index(home(other))]
+				*cell = Stir(sum, *cell)
+				return *cell
+			}
+		}}},
 		kitAccess("occupants", func(w *shoal.World) shoal.Occupants { return shoal.NewOccupants(w, "rooms", shape) },
 			func(r shoal.OccupantsReader, e shoal.Entity, sum uint64) uint64 {
 				for _, other := range r.At(home(e)) {
@@ -224,15 +240,18 @@ func (b blueprint) conflicts(other blueprint) bool {
 
 // allows reports whether the engine accepts the system with one more access.
 func (b blueprint) allows(a accessKind) bool {
-	return b.body != "exclusive" && (b.body != "range" || !a.column) && (b.body == "once" || a.column || a.deferred || !a.writes) &&
-		!slices.ContainsFunc(b.accesses, func(had accessKind) bool { return had.conflicts(a) && (had.lookup || a.lookup) })
+	oneTask := b.body == "once" || b.body == "turns"
+	return b.body != "exclusive" && (b.body != "range" || !a.column) && (oneTask || a.column || a.deferred || !a.writes) &&
+		!slices.ContainsFunc(b.accesses, func(had accessKind) bool {
+			return had.conflicts(a) && (!oneTask && (had.lookup || a.lookup) || b.body == "turns" && (had.deferred || a.deferred))
+		})
 }
 
 func randomBlueprints(rng *rand.Rand) []blueprint {
 	systems, phase := make([]blueprint, 5+rng.IntN(8)), 0
 	for i := range systems {
 		b := &systems[i]
-		b.body = PickFrom(rng, []string{"each", "each", "each", "each", "each", "range", "range", "once", "once", "exclusive"})
+		b.body = PickFrom(rng, []string{"each", "each", "each", "each", "each", "range", "range", "once", "once", "turns", "exclusive"})
 		if rng.IntN(6) == 0 || b.body == "exclusive" || i > 0 && systems[i-1].body == "exclusive" {
 			phase++
 		}
@@ -324,6 +343,8 @@ func (a *arena) setUp(sys *shoal.System, b blueprint, enter func() (leave func()
 	switch b.body {
 	case "each":
 		sys.Each(func(task *shoal.Task) error { return visit(task, task.Entities()) })
+	case "turns":
+		sys.OneAtATime(func(task *shoal.Task) error { return visit(task, task.Entities()) })
 	case "range":
 		sys.Range(func() int { return len(a.elders) }, func(task *shoal.Task, from, to int) error { return visit(task, a.elders[from:to]) })
 	case "once":
@@ -343,6 +364,29 @@ func (a *arena) setUp(sys *shoal.System, b blueprint, enter func() (leave func()
 			return nil
 		})
 	}
+}
+
+// compete adds two systems, in which entities rank things by one gauge, and mix what they win into another.
+func (a *arena) compete(s *shoal.Schedule, withRoom bool) {
+	claims := shoal.NewRankedClaims[uint64](a.World, "things")
+	s.Add("rank", func(sys *shoal.System) {
+		wish, out := shoal.Read[gauge[int8]](sys), claims.Write(sys)
+		if sys.ChunkSize(16); withRoom {
+			out.Room(func(key uint64) int { return int(key % 4) })
+		}
+		EachEntity(sys, func(task *shoal.Task, row int, e shoal.Entity) {
+			n := wish.In(task)[row].N
+			out.Ask(task, e, n%7, n%23, n%61)
+		})
+	})
+	s.Add("win", func(sys *shoal.System) {
+		prize, in := shoal.Write[gauge[int32]](sys), claims.Read(sys)
+		EachEntity(sys, func(task *shoal.Task, row int, e shoal.Entity) {
+			if key, won := in.Won(e); won {
+				prize.In(task)[row].N = Stir(prize.In(task)[row].N, key)
+			}
+		})
+	})
 }
 
 // A tickResult is all that some ticks leave to compare.
@@ -381,6 +425,7 @@ func runBlueprints(t *testing.T, seed uint64, systems []blueprint, workers int, 
 			})
 		})
 	}
+	a.compete(s, seed%3 == 0)
 	for range 2 {
 		RunTicks(t, s, 2)
 		require.NoError(t, probe.CheckInvariants(w))
