@@ -32,6 +32,10 @@ type Model[P any] struct {
 	Defaults P
 	// Sizes are named sets of parameters, which -set size=NAME starts from.
 	Sizes map[string]P
+	// Derive completes the parameters of a new run, such as a grid's size from an input file.
+	// The other functions get its result, but for Memory, which comes first. A checkpoint
+	// keeps that result, so a loaded run does not call it. It may be nil.
+	Derive func(p P) (P, error)
 	// Define registers the types on a world, and adds the systems to its schedule.
 	// A loaded run calls it without Populate, so it must register all that is saved.
 	Define func(w *shoal.World, s *shoal.Schedule, p P)
@@ -70,7 +74,8 @@ type model struct {
 	sizes       map[string]reflect.Value
 	// These say whether the Model has Populate, Metrics and Draw.
 	populates, measures, draws bool
-	// define calls Define or Build with a P, and need calls Memory.
+	// derive calls Derive with a P, define calls Define or Build, and need calls Memory.
+	derive func(p reflect.Value) (reflect.Value, error)
 	define func(w *shoal.World, s *shoal.Schedule, p reflect.Value) (hooks, error)
 	need   func(p reflect.Value) need
 }
@@ -99,7 +104,7 @@ func (m Model[P]) inspect() (*model, error) {
 		return nil, fmt.Errorf("model %s: %w", m.Name, err)
 	}
 	checked := &model{
-		name: m.Name, about: m.About, ticks: m.Ticks, params: params, define: m.define, need: m.need,
+		name: m.Name, about: m.About, ticks: m.Ticks, params: params, derive: m.derive, define: m.define, need: m.need,
 		defaults: reflect.ValueOf(m.Defaults), sizes: map[string]reflect.Value{},
 		populates: m.Populate != nil, measures: m.Metrics != nil, draws: m.Draw != nil,
 	}
@@ -110,6 +115,15 @@ func (m Model[P]) inspect() (*model, error) {
 		return nil, fmt.Errorf("model %s: %w", m.Name, err)
 	}
 	return checked, nil
+}
+
+func (m Model[P]) derive(values reflect.Value) (reflect.Value, error) {
+	if m.Derive == nil {
+		return values, nil
+	}
+	p, _ := reflect.TypeAssert[P](values)
+	p, err := m.Derive(p)
+	return reflect.ValueOf(p), err
 }
 
 func (m Model[P]) need(values reflect.Value) (n need) {

@@ -68,6 +68,9 @@ func (m *model) catchLimit(err *error) {
 
 func (m *model) start(values reflect.Value, o options) (_ *simulation, err error) {
 	defer m.catchLimit(&err)
+	if values, err = m.derive(values); err != nil {
+		return nil, fmt.Errorf("setting up %s: %w", m.name, err)
+	}
 	sim, err := m.prepare(values, o)
 	if err != nil {
 		return nil, err
