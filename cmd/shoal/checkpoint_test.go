@@ -41,7 +41,7 @@ func contents(t *testing.T, name string) string {
 
 func TestEveryModelResumesExactly(t *testing.T) {
 	settings := map[string]string{
-		"wolfsheep": "", "flocking": "", "schelling": "-set size=small", "lj": "-set cells=4", "life": "",
+		"wolfsheep": "", "flocking": "", "schelling": "-set size=small", "lj": "-set cells=4", "life": "", "sugarscape": "",
 	}
 	names := regexp.MustCompile(`(?m)^(\w+): `).FindAllStringSubmatch(inProcess(t, "list"), -1)
 	require.Len(t, names, len(models))
@@ -57,6 +57,17 @@ func TestEveryModelResumesExactly(t *testing.T) {
 			assert.Equal(t, contents(t, "whole.csv"), contents(t, "parts.csv"))
 		})
 	}
+}
+
+func TestSugarscapeResumesWithoutItsLandscape(t *testing.T) {
+	t.Chdir(t.TempDir())
+	require.NoError(t, os.WriteFile("land.csv", []byte("0,1,2,3\n4,5,4,3\n2,9,1,0\n"), 0o600))
+	const start = "sugarscape -set landscape=land.csv -set agents=5"
+	want := run(t, start+" -ticks 9")
+	run(t, start+" -ticks 4 -save a")
+	require.NoError(t, os.Remove("land.csv"))
+	assert.Equal(t, want.Digest, run(t, start+" -ticks 9 -load a").Digest)
+	assert.Equal(t, want.Digest, run(t, "-from a -ticks 9").Digest)
 }
 
 func TestLifeResumesWithoutItsPatternFile(t *testing.T) {

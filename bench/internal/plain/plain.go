@@ -1,4 +1,4 @@
-// Package plain has three of the example models as a Go programmer would write
+// Package plain has some of the example models as a Go programmer would write
 // them with no library: one goroutine, plain slices, nothing clever. They are
 // the yardstick for what Shoal costs or saves, so no change may slow them.
 package plain

@@ -9,6 +9,7 @@ import (
 	"github.com/shoal-ecs/shoal/bench/internal/plain"
 	"github.com/shoal-ecs/shoal/examples/flocking"
 	"github.com/shoal-ecs/shoal/examples/schelling"
+	"github.com/shoal-ecs/shoal/examples/sugarscape"
 	"github.com/shoal-ecs/shoal/examples/wolfsheep"
 	"github.com/shoal-ecs/shoal/runner"
 )
@@ -34,13 +35,14 @@ type Model struct {
 	slack, hugeSlack float64
 }
 
-// Models returns the examples that have a twin. The plain wolfsheep and
-// schelling wake their agents one at a time, so they agree only statistically.
+// Models returns the examples that have a twin. The plain wolfsheep, schelling
+// and sugarscape wake their agents one at a time, so they agree only statistically.
 func Models() []Model {
 	return []Model{
 		twins(wolfsheep.Model, plainWolfsheep, Model{HugeTicks: 20, slack: 0.15, hugeSlack: 0.02}),
 		twins(flocking.Model, plainFlocking, Model{HugeTicks: 5, slack: 1e-4, hugeSlack: 1e-6}),
 		twins(schelling.Model, plainSchelling, Model{HugeTicks: 20, slack: 0.02, hugeSlack: 0.02}),
+		twins(sugarscape.Model, plainSugarscape, Model{HugeTicks: 10, slack: 0.02, hugeSlack: 0.005}),
 	}
 }
 
@@ -99,4 +101,18 @@ func plainFlocking(p flocking.Params, seed uint64) (plain.Model, error) {
 		}
 	}
 	return plain.NewSky(birds, p.Width, p.Sight), err
+}
+
+// plainSugarscape starts from the example's own land and agents.
+func plainSugarscape(p sugarscape.Params, seed uint64) (plain.Model, error) {
+	w, _, err := start(sugarscape.Model, p, seed, 1)
+	cell, traits, wealth := shoal.NewComponent[shoal.Cell](w), shoal.NewComponent[sugarscape.Traits](w), shoal.NewComponent[sugarscape.Wealth](w)
+	foragers := make([]plain.Forager, 0, p.Agents)
+	for e := range w.Query(cell).Entities() {
+		at, own := cell.Ref(e), traits.Ref(e)
+		foragers = append(foragers, plain.Forager{
+			X: int32(at.X), Y: int32(at.Y), Sight: own.Sight, Metabolism: own.Metabolism, Wealth: float64(*wealth.Ref(e)),
+		})
+	}
+	return plain.NewScape(newPCG(seed), p.Width, sugarscape.NewLand(w, p).Capacity.Cells(), foragers), err
 }

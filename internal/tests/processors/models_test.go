@@ -16,6 +16,7 @@ import (
 	"github.com/shoal-ecs/shoal/examples/life"
 	"github.com/shoal-ecs/shoal/examples/lj"
 	"github.com/shoal-ecs/shoal/examples/schelling"
+	"github.com/shoal-ecs/shoal/examples/sugarscape"
 	"github.com/shoal-ecs/shoal/examples/wolfsheep"
 	"github.com/shoal-ecs/shoal/internal/cpu"
 	"github.com/shoal-ecs/shoal/runner"
@@ -27,6 +28,7 @@ func TestModels(t *testing.T) {
 	pinModel(t, life.Model, life.Model.Defaults, 100, 0xb71232fa7ec186a4)
 	pinModel(t, lj.Model, lj.Params{Cells: 5}, 20, 0xbdb1067e180989ef)
 	pinModel(t, schelling.Model, schelling.Model.Defaults, 5, 0x418df67208ff37ed)
+	pinModel(t, sugarscape.Model, sugarscape.Model.Defaults, 20, 0x25e07d84bc4f737d)
 	pinModel(t, wolfsheep.Model, wolfsheep.Model.Defaults, 30, 0x1ab489c46eb7cc37)
 }
 
