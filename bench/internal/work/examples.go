@@ -6,6 +6,7 @@ import (
 	"github.com/shoal-ecs/shoal"
 	"github.com/shoal-ecs/shoal/examples/flocking"
 	"github.com/shoal-ecs/shoal/examples/schelling"
+	"github.com/shoal-ecs/shoal/examples/sugarscape"
 	"github.com/shoal-ecs/shoal/examples/wolfsheep"
 	"github.com/shoal-ecs/shoal/runner"
 )
@@ -19,6 +20,8 @@ func (m Model) Open(size string, workers int) (*shoal.World, *shoal.Schedule, er
 		return open(flocking.Model, size, workers)
 	case schelling.Model.Name:
 		return open(schelling.Model, size, workers)
+	case sugarscape.Model.Name:
+		return open(sugarscape.Model, size, workers)
 	}
 	return nil, nil, fmt.Errorf("no example is called %q", m.Name)
 }
