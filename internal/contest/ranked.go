@@ -55,6 +55,9 @@ func (c *Contest[K]) Rank(worker int, e entity.ID, keys []K) {
 
 // RankedKey returns the key that e has won, if any. Any handle will do.
 func (c *Contest[K]) RankedKey(e entity.ID) (key K, ok bool) {
+	if len(c.standings) == 0 { // no contest has begun
+		return key, false
+	}
 	if i := c.number(e); uint(i) < uint(len(c.standings)) && c.standings[i] == c.losing {
 		if p := c.ranking.places[i]; p.generation == e.Generation() && p.at < p.end {
 			return c.ranking.lists.key(p.at), true

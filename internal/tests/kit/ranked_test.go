@@ -42,6 +42,10 @@ func newAuction[K comparable](f Fixture, room func(K) int, options ...shoal.Sche
 	}
 	m.s.Add("read", func(sys *shoal.System) {
 		number, in := shoal.Read[Health](sys), claims.Read(sys)
+		sys.Spawns(func(int) int { // which is called before the contest begins
+			in.Won(shoal.Entity{})
+			return 0
+		})
 		EachEntity(sys, func(t *shoal.Task, row int, e shoal.Entity) {
 			if key, ok := in.Won(e); ok && m.won != nil {
 				m.won[number.In(t)[row]] = []K{key}
