@@ -18,6 +18,7 @@ type Grid[T any] struct {
 	Lattice
 	part  *Part
 	state *gridState[T]
+	wraps Axes // besides those of the lattice
 }
 
 type gridState[T any] struct {
@@ -65,7 +66,7 @@ func NewGrid[T any](w *World, name string, shape Lattice) Grid[T] {
 	shape.mustSuit(id, shape)
 	p, state := NewPart(w, id.kind, name, gridDefinition[T]{shape})
 	shape.mustSuit(id, state.Lattice)
-	return Grid[T]{shape, p, state}
+	return Grid[T]{Lattice: shape, part: p, state: state}
 }
 
 // Cells returns all values by [Lattice.Index], to read and write outside ticks.
@@ -78,7 +79,7 @@ func (g Grid[T]) Cells() []T {
 // Read declares that the system reads the grid. Its tasks see the values from
 // before the system started, even if it also writes or updates them, but see [Grid.Edit].
 func (g Grid[T]) Read(sys *System) GridReader[T] {
-	return GridReader[T]{g.part.Use(sys).Read(), g.state}
+	return GridReader[T]{g.part.Use(sys).Read(), g.state, g.wraps}
 }
 
 // GridReader reads a grid. It is an immutable value, for the body of the system
@@ -86,13 +87,14 @@ func (g Grid[T]) Read(sys *System) GridReader[T] {
 type GridReader[T any] struct {
 	use   *Use
 	state *gridState[T]
+	wraps Axes
 }
 
 // At returns a cell's value.
 func (r GridReader[T]) At(c Cell) T {
 	return inline.Call(func() T {
 		r.use.MustHold()
-		return r.state.Cells[r.state.Lattice.Index(c)]
+		return r.state.Cells[r.state.Lattice.indexOn(c, r.wraps)]
 	})
 }
 
@@ -108,14 +110,14 @@ func (r GridReader[T]) Cells() []T {
 func (r GridReader[T]) Row(y int) []T {
 	r.use.MustHold()
 	shape := r.state.Lattice
-	first := shape.Index(Cell{Y: y})
+	first := shape.indexOn(Cell{Y: y}, r.wraps)
 	return slices.Clip(r.state.Cells[first : first+shape.Width])
 }
 
 // Write declares that the system sets cells of the grid.
 func (g Grid[T]) Write(sys *System) GridWriter[T] {
 	u := g.part.Use(sys)
-	return GridWriter[T]{u, g.state, &g.changedBy(u).cells}
+	return GridWriter[T]{u, g.state, &g.changedBy(u).cells, g.wraps}
 }
 
 // GridWriter sets cells of a grid. It is an immutable value, for the tasks of
@@ -124,13 +126,14 @@ type GridWriter[T any] struct {
 	use    *Use
 	state  *gridState[T]
 	writes *group.Sorter[T]
+	wraps  Axes
 }
 
 // Set gives a cell a value when the system ends. Of several, the last in the
 // fixed order wins.
 func (w GridWriter[T]) Set(t *Task, c Cell, v T) {
 	inline.Do(func() {
-		w.writes.Put(w.use.Worker(t), w.state.Lattice.Index(c), v)
+		w.writes.Put(w.use.Worker(t), w.state.Lattice.indexOn(c, w.wraps), v)
 	})
 }
 

@@ -14,7 +14,7 @@ func (r GridReader[T]) AtAll(t *Task, cells []Cell) []T {
 	r.use.MustHold()
 	values, all, shape := scratch[T](t, len(cells)), r.state.Cells, r.state.Lattice
 	for i, c := range cells {
-		values[i] = all[shape.Index(c)]
+		values[i] = all[shape.indexOn(c, r.wraps)]
 	}
 	return values
 }

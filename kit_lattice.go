@@ -26,21 +26,29 @@ func (l Lattice) Contains(c Cell) bool {
 
 // Index returns c's number, counting row by row. A cell beyond the edges wraps
 // round on a torus, and otherwise panics.
-func (l Lattice) Index(c Cell) int { return l.indexOr(c, Lattice.indexBeyond) }
+func (l Lattice) Index(c Cell) int { return l.indexOr(c, 0, Lattice.indexBeyond) }
+
+// indexOn is Index for a lattice on which these axes wrap too.
+func (l Lattice) indexOn(c Cell, wraps Axes) int { return l.indexOr(c, wraps, Lattice.indexBeyond) }
 
 // indexOr takes its slow path as a parameter, since the compiler counts a call of
 // one as cheap enough to inline.
-func (l Lattice) indexOr(c Cell, beyond func(Lattice, Cell) int) int {
+func (l Lattice) indexOr(c Cell, wraps Axes, beyond func(Lattice, Cell, Axes) int) int {
 	if uint(c.X) < uint(l.Width) && uint(c.Y) < uint(l.Height) {
 		return c.Y*l.Width + c.X
 	}
-	return beyond(l, c)
+	return beyond(l, c, wraps)
 }
 
 //go:noinline
-func (l Lattice) indexBeyond(c Cell) int {
-	c = l.wrap(c)
-	return c.Y*l.Width + c.X
+func (l Lattice) indexBeyond(c Cell, wraps Axes) int { return l.axes(wraps).indexBeyond(c) }
+
+// axes returns l with these axes wrapping too. All that happens at an edge is left to that.
+func (l Lattice) axes(wraps Axes) AxisLattice {
+	if l.Wrap {
+		wraps = WrapX | WrapY
+	}
+	return AxisLattice{l.Width, l.Height, wraps}
 }
 
 // Cell reverses [Lattice.Index].
@@ -50,42 +58,6 @@ func (l Lattice) Cell(index int) Cell {
 		return Cell{index - y*l.Width, y}
 	}
 	return Cell{index % l.Width, index / l.Width}
-}
-
-func (l Lattice) wrap(c Cell) Cell {
-	if !l.Wrap {
-		panic(fmt.Sprintf("shoal: cell (%d, %d) is off the %d×%d lattice; check with Contains, or set Wrap",
-			c.X, c.Y, l.Width, l.Height))
-	}
-	return Cell{modulo(c.X, l.Width), modulo(c.Y, l.Height)}
-}
-
-// modulo returns the place from 0 up to size that at wraps to.
-func modulo(at, size int) int {
-	if uint(at) < uint(size) {
-		return at
-	}
-	if at %= size; at < 0 {
-		at += size
-	}
-	return at
-}
-
-// inside returns c wrapped into the lattice.
-func (l Lattice) inside(c Cell) Cell {
-	if l.Contains(c) {
-		return c
-	}
-	return l.wrap(c)
-}
-
-// reach returns the offsets from a coordinate, within radius, that lead to
-// distinct cells of an axis.
-func (l Lattice) reach(at, size, radius int) (least, most int) {
-	if l.Wrap {
-		return -min(radius, (size-1)/2), min(radius, size/2)
-	}
-	return -min(radius, at), min(radius, size-1-at)
 }
 
 // mooreSteps lead from a cell to the 8 that touch it, row by row.
@@ -100,7 +72,7 @@ func (l Lattice) Moore(c Cell, radius int) iter.Seq[Cell] {
 				yield(Cell{x - 1, y}) && yield(Cell{x + 1, y}) &&
 				yield(Cell{x - 1, y + 1}) && yield(Cell{x, y + 1}) && yield(Cell{x + 1, y + 1})
 		} else {
-			l.around(c, radius, false)(yield)
+			l.axes(0).around(c, radius, false)(yield)
 		}
 	}
 }
@@ -112,7 +84,7 @@ func (l Lattice) VonNeumann(c Cell, radius int) iter.Seq[Cell] {
 		if x, y := c.X, c.Y; radius == 1 && l.surrounds(c) {
 			_ = yield(Cell{x, y - 1}) && yield(Cell{x - 1, y}) && yield(Cell{x + 1, y}) && yield(Cell{x, y + 1})
 		} else {
-			l.around(c, radius, true)(yield)
+			l.axes(0).around(c, radius, true)(yield)
 		}
 	}
 }
@@ -120,26 +92,6 @@ func (l Lattice) VonNeumann(c Cell, radius int) iter.Seq[Cell] {
 // surrounds reports whether c and all that touch it lie between the edges.
 func (l Lattice) surrounds(c Cell) bool {
 	return c.X > 0 && c.Y > 0 && c.X < l.Width-1 && c.Y < l.Height-1
-}
-
-// around yields any neighbourhood, at an edge too.
-func (l Lattice) around(c Cell, radius int, diamond bool) iter.Seq[Cell] {
-	return func(yield func(Cell) bool) {
-		c := l.inside(c)
-		top, bottom := l.reach(c.Y, l.Height, radius)
-		for dy := top; dy <= bottom; dy++ {
-			across, y := radius, modulo(c.Y+dy, l.Height)
-			if diamond {
-				across -= max(dy, -dy)
-			}
-			left, right := l.reach(c.X, l.Width, across)
-			for dx := left; dx <= right; dx++ {
-				if (dx != 0 || dy != 0) && !yield(Cell{modulo(c.X+dx, l.Width), y}) {
-					return
-				}
-			}
-		}
-	}
 }
 
 // mustSuit panics unless l is a valid shape for a part, which has the shape held.

@@ -10,13 +10,16 @@ func (l Lattice) RandomNeighbour(c Cell, r *Rand) Cell {
 	if l.inner(1).Contains(Cell{c.X - 1, c.Y - 1}) {
 		return c.moore(r.Uint64() >> 61)
 	}
-	return l.randomNeighbourAtEdge(c, r)
+	return l.axes(0).randomNeighbourAtEdge(c, r)
 }
 
 // Wander moves each cell to a [Lattice.RandomNeighbour]. There is a cell for each of
 // the task's entities, whose stream with this salt decides its step.
-func (l Lattice) Wander(t *Task, cells []Cell, salt uint64) {
-	entities, inner := t.entitiesFor(len(cells)), l.inner(1)
+func (l Lattice) Wander(t *Task, cells []Cell, salt uint64) { l.axes(0).Wander(t, cells, salt) }
+
+// Wander is [Lattice.Wander].
+func (l AxisLattice) Wander(t *Task, cells []Cell, salt uint64) {
+	entities, inner := t.entitiesFor(len(cells)), l.lattice().inner(1)
 	draws := t.Float64s(salt)[:len(cells)]
 	for i, c := range cells {
 		if inner.Contains(Cell{c.X - 1, c.Y - 1}) {
@@ -34,10 +37,21 @@ func (c Cell) moore(number uint64) Cell {
 	return Cell{c.X + step.X, c.Y + step.Y}
 }
 
-func (l Lattice) randomNeighbourAtEdge(c Cell, r *Rand) Cell {
+// RandomCell is [Lattice.RandomCell].
+func (l AxisLattice) RandomCell(r *Rand) Cell { return l.lattice().RandomCell(r) }
+
+// RandomNeighbour is [Lattice.RandomNeighbour].
+func (l AxisLattice) RandomNeighbour(c Cell, r *Rand) Cell {
+	if plain := l.lattice(); plain.surrounds(c) {
+		return plain.RandomNeighbour(c, r)
+	}
+	return l.randomNeighbourAtEdge(c, r)
+}
+
+func (l AxisLattice) randomNeighbourAtEdge(c Cell, r *Rand) Cell {
 	c = l.inside(c)
-	left, right := l.reach(c.X, l.Width, 1)
-	top, bottom := l.reach(c.Y, l.Height, 1)
+	left, right := reach(l.Wrap&WrapX != 0, c.X, l.Width, 1)
+	top, bottom := reach(l.Wrap&WrapY != 0, c.Y, l.Height, 1)
 	columns := uint32(right - left + 1)
 	others := int(columns)*(bottom-top+1) - 1
 	if others == 0 {

@@ -19,6 +19,7 @@ import (
 type Neighbours[P any] struct {
 	part  *Part
 	state *neighboursState[P]
+	turns *Box // has the size 0 along the axes that do not wrap; immutable
 }
 
 type neighboursState[P any] struct {
@@ -34,25 +35,40 @@ type neighboursState[P any] struct {
 type neighboursDefinition[P any] struct {
 	Box    Box
 	Radius float64
+	Period Vec // 0 along the axes that do not wrap
+}
+
+// definition returns the settings that s was made with. If only some axes wrap, the
+// box says that none does, and the cells have the periods.
+func (s *neighboursState[P]) definition() neighboursDefinition[P] {
+	if s.Box.Wrap {
+		return neighboursDefinition[P]{s.Box, s.Radius, s.Box.Size}
+	}
+	return neighboursDefinition[P]{s.Box, s.Radius, Vec(s.Cells.Period())}
 }
 
 func (neighboursDefinition[P]) keeping() keeping { return savedOnly }
 
 func (d neighboursDefinition[P]) NewState() *neighboursState[P] {
-	return &neighboursState[P]{Box: d.Box, Radius: d.Radius}
+	s := &neighboursState[P]{Box: d.Box, Radius: d.Radius}
+	if s.definition() != d {
+		s.Cells = space.OneCell(space.Vec(d.Period), d.Radius)
+	}
+	return s
 }
 
 // Validate takes the points over from another radius or box, since they are sorted afresh before
 // a search. But in a box that wraps, the places of points depend on its size.
 func (d neighboursDefinition[P]) Validate(s *neighboursState[P], _ func(Entity) bool) error {
-	if err := wellFormed(s.Index.Valid(&s.Cells)); err != nil || s.Box == d.Box && s.Radius == d.Radius {
+	saved := s.definition()
+	if err := wellFormed(s.Index.Valid(&s.Cells)); err != nil || saved == d {
 		return err
 	}
 	points := s.Index.Items
-	if s.Box != d.Box && (s.Box.Wrap || d.Box.Wrap) && len(points) > 0 {
-		return sameSetting(neighboursDefinition[P]{s.Box, s.Radius}, d)
+	if saved.Period != d.Period && len(points) > 0 {
+		return sameSetting(saved, d)
 	}
-	s.Box, s.Radius, s.Cells = d.Box, d.Radius, space.OneCell(d.Box.period(), d.Radius)
+	s.Box, s.Radius, s.Cells = d.Box, d.Radius, space.OneCell(space.Vec(d.Period), d.Radius)
 	s.Index.Keep(points)
 	return nil
 }
@@ -73,20 +89,24 @@ type Neighbour[P any] struct {
 
 // NewNeighbours returns w's neighbour search with this name. A new one is empty.
 func NewNeighbours[P any](w *World, name string, box Box, radius float64) Neighbours[P] {
-	id := partID{kind: "neighbours", name: name}
+	return newNeighbours(w, name, neighboursDefinition[P]{box, radius, Vec(box.period())})
+}
+
+func newNeighbours[P any](w *World, name string, d neighboursDefinition[P]) Neighbours[P] {
+	id, box, radius := partID{kind: "neighbours", name: name}, d.Box, d.Radius
 	if size := box.Size; !size.finite() || size.X <= 0 || size.Y <= 0 || size.Z < 0 || !(radius > 0) || math.IsInf(radius, 0) {
 		panic(fmt.Sprintf("shoal: the %v has the size %v and the radius %v; give finite, positive numbers, "+
 			"and a Z of 0 for 2D", id, size, radius))
 	}
-	p, state := NewPart(w, id.kind, name, neighboursDefinition[P]{box, radius})
-	if state.Box != box || state.Radius != radius {
+	p, state := NewPart(w, id.kind, name, d)
+	if state.definition() != d {
 		panic(fmt.Sprintf("shoal: the world has the %v with another box or radius; give this one its own name", id))
 	}
-	return Neighbours[P]{p, state}
+	return Neighbours[P]{p, state, &Box{d.Period, d.Period != Vec{}}}
 }
 
 func (n Neighbours[P]) metric() space.Metric {
-	return space.NewMetric(n.state.Box.period(), n.state.Radius)
+	return space.NewMetric(n.turns.period(), n.state.Radius)
 }
 
 // ensure returns a function that sorts the points, if they came from a snapshot or a clone.
@@ -106,13 +126,13 @@ func (n Neighbours[P]) Add(sys *System) NeighboursWriter[P] { return n.fill(sys,
 func (n Neighbours[P]) fill(sys *System, replace bool) NeighboursWriter[P] {
 	s := n.state
 	u := n.part.Use(sys).fills(replace, func() int { return len(s.Index.Items) })
-	return NeighboursWriter[P]{u, s.Box, BufferOf(u, func(sorter *space.Sorter[P]) {
+	return NeighboursWriter[P]{u, *n.turns, BufferOf(u, func(sorter *space.Sorter[P]) {
 		u.OnStart(func() { sorter.Begin(u.Workers(), u.tasks()) })
 		if !replace {
 			u.After(sorter.PutAll(&s.Index.Items).If(func() bool { return s.filled }))
 		}
 		refill(u, &s.filled, func() { s.Index = space.SavedIndex[P]{} }, append(sorter.Steps(n.metric(), &s.sorted), step.Serial(func() {
-			s.Cells = space.OneCell(s.Box.period(), s.Radius)
+			s.Cells = space.OneCell(n.turns.period(), s.Radius)
 			s.Index.Keep(s.sorted.Points())
 		}))...)
 	})}
@@ -147,7 +167,7 @@ func failNowhere(t *Task, e Entity, at Vec) {
 func (n Neighbours[P]) Read(sys *System) NeighboursReader[P] {
 	u := n.part.Use(sys).Read()
 	u.OnStart(n.ensure())
-	return NeighboursReader[P]{u, n.state, perWorker[space.Searcher[P]](u)}
+	return NeighboursReader[P]{u, n.state, n.turns, perWorker[space.Searcher[P]](u)}
 }
 
 // NeighboursReader searches [Neighbours]. It is an immutable value, for the
@@ -155,6 +175,7 @@ func (n Neighbours[P]) Read(sys *System) NeighboursReader[P] {
 type NeighboursReader[P any] struct {
 	use       *Use
 	state     *neighboursState[P]
+	turns     *Box
 	searchers []space.Searcher[P] // by worker
 }
 
@@ -168,6 +189,42 @@ func (r NeighboursReader[P]) Near(t *Task, self Entity, at Vec) []Neighbour[P] {
 		failNowhere(t, self, at)
 		return nil
 	}
-	inside := space.Vec(r.state.Box.Inside(at))
+	inside := space.Vec(r.turns.Inside(at))
 	return space.Near[Neighbour[P]](&r.searchers[worker], &r.state.sorted, self, &inside)
+}
+
+// Within is [NeighboursReader.Near] with another radius for this call, from 0 up. A smaller
+// one saves time. A larger one finds all that it should, but more slowly than [Neighbours] made for it.
+func (r NeighboursReader[P]) Within(t *Task, self Entity, at Vec, radius float64) []Neighbour[P] {
+	if !(radius >= 0) {
+		panic(fmt.Sprintf("shoal: Within has the radius %v; give a number from 0 up", radius))
+	}
+	if searcher, inside := r.begin(t, self, at); searcher != nil {
+		return space.Within[Neighbour[P]](searcher, &r.state.sorted, self, &inside, radius)
+	}
+	return nil
+}
+
+// Nearest is [NeighboursReader.Near] for the k points nearest to a place, however far
+// off they are, or all if there are fewer. The nearest comes first, and of those that
+// are as near, the one with the lowest [Entity.Bits]. It is fastest if the radius holds a few more than k.
+func (r NeighboursReader[P]) Nearest(t *Task, self Entity, at Vec, k int) []Neighbour[P] {
+	if k < 0 {
+		panic(fmt.Sprintf("shoal: Nearest is asked for %d points; give a number from 0 up", k))
+	}
+	if searcher, inside := r.begin(t, self, at); searcher != nil {
+		return space.Nearest[Neighbour[P]](searcher, &r.state.sorted, self, &inside, k)
+	}
+	return nil
+}
+
+// begin returns the task's searcher and the place to search from, or nil if it has failed the
+// task. Near does the same itself, to save the call.
+func (r *NeighboursReader[P]) begin(t *Task, self Entity, at Vec) (*space.Searcher[P], space.Vec) {
+	searcher := &r.searchers[r.use.Worker(t).Index()]
+	if !at.finite() {
+		failNowhere(t, self, at)
+		return nil, space.Vec{}
+	}
+	return searcher, space.Vec(r.turns.Inside(at))
 }

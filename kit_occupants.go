@@ -16,6 +16,7 @@ type Occupants struct {
 	Lattice
 	part  *Part
 	state *occupantsState
+	wraps Axes // besides those of the lattice
 }
 
 type occupantsState struct {
@@ -25,7 +26,10 @@ type occupantsState struct {
 }
 
 // occupantsDefinition is immutable.
-type occupantsDefinition struct{ shape Lattice }
+type occupantsDefinition struct {
+	shape Lattice
+	wraps Axes
+}
 
 func (d occupantsDefinition) NewState() *occupantsState { return &occupantsState{Lattice: d.shape} }
 func (occupantsDefinition) Trim(s *occupantsState)      { s.Index.Trim() }
@@ -35,7 +39,7 @@ func (d occupantsDefinition) Validate(s *occupantsState, _ func(Entity) bool) er
 	if !s.Index.Valid() || keys >= 0 && (old.Width < 1 || keys%old.Width != 0 || keys/old.Width != old.Height) {
 		return errMalformed
 	}
-	if old != d.shape && !s.moveTo(d.shape) {
+	if old != d.shape && !s.moveTo(d.shape, old.Wrap || d.wraps != 0) {
 		return sameSetting(old, d.shape)
 	}
 	return nil
@@ -43,10 +47,10 @@ func (d occupantsDefinition) Validate(s *occupantsState, _ func(Entity) bool) er
 
 // moveTo keeps each entity's cell on another lattice, and reports whether it can. It
 // cannot if the cell is gone, or if it may have come from wrapping round another size.
-func (s *occupantsState) moveTo(shape Lattice) bool {
+func (s *occupantsState) moveTo(shape Lattice, wrapped bool) bool {
 	old := s.Lattice
 	if len(s.Index.Starts) > 0 {
-		if len(s.Index.Items) > 0 && old.Wrap && (old.Width != shape.Width || old.Height != shape.Height) {
+		if len(s.Index.Items) > 0 && wrapped && (old.Width != shape.Width || old.Height != shape.Height) {
 			return false
 		}
 		starts := make([]uint32, shape.Len()+1)
@@ -68,23 +72,27 @@ func (s *occupantsState) moveTo(shape Lattice) bool {
 
 // NewOccupants returns w's lists with this name. New ones start empty.
 func NewOccupants(w *World, name string, shape Lattice) Occupants {
-	id := partID{kind: "occupants", name: name}
+	return newOccupants(w, name, occupantsDefinition{shape: shape})
+}
+
+func newOccupants(w *World, name string, d occupantsDefinition) Occupants {
+	id, shape := partID{kind: "occupants", name: name}, d.shape
 	shape.mustSuit(id, shape)
-	p, state := NewPart(w, id.kind, name, occupantsDefinition{shape})
+	p, state := NewPart(w, id.kind, name, d)
 	shape.mustSuit(id, state.Lattice)
-	return Occupants{shape, p, state}
+	return Occupants{shape, p, state, d.wraps}
 }
 
 // At is [OccupantsReader.At], for use outside ticks. The slice is the caller's to keep.
 func (o Occupants) At(c Cell) []Entity {
 	o.part.MustBeOutsideTick()
-	i := o.Index(c)
+	i := o.indexOn(c, o.wraps)
 	return slices.Clone(o.state.Index.Range(i, i+1))
 }
 
 // Read declares that the system reads the lists.
 func (o Occupants) Read(sys *System) OccupantsReader {
-	return OccupantsReader{o.part.Use(sys).Read(), o.state}
+	return OccupantsReader{o.part.Use(sys).Read(), o.state, o.wraps}
 }
 
 // OccupantsReader reads [Occupants]. It is an immutable value, for the body of
@@ -92,6 +100,7 @@ func (o Occupants) Read(sys *System) OccupantsReader {
 type OccupantsReader struct {
 	use   *Use
 	state *occupantsState
+	wraps Axes
 }
 
 // At returns a cell's entities, in the fixed order in which they were put
@@ -99,7 +108,7 @@ type OccupantsReader struct {
 func (r OccupantsReader) At(c Cell) []Entity {
 	return inline.Call(func() []Entity {
 		r.use.MustHold()
-		i := r.state.Lattice.Index(c)
+		i := r.state.Lattice.indexOn(c, r.wraps)
 		return r.state.Index.Range(i, i+1)
 	})
 }
@@ -129,7 +138,7 @@ func (o Occupants) fill(sys *System, replace bool) OccupantsWriter {
 			}
 			return b.sorter.SealFor(&s.Index, earlier)
 		}, func(worker, bucket int) { b.sorter.Fill(worker, bucket, &s.Index, earlier) }))
-	}).sorter}
+	}).sorter, o.wraps}
 }
 
 // OccupantsWriter fills [Occupants]. It is an immutable value, for the tasks of
@@ -138,11 +147,12 @@ type OccupantsWriter struct {
 	use    *Use
 	state  *occupantsState
 	sorter *group.Sorter[Entity]
+	wraps  Axes
 }
 
 // Put lists e in a cell.
 func (w OccupantsWriter) Put(t *Task, e Entity, c Cell) {
 	inline.Do(func() {
-		w.sorter.Put(w.use.Worker(t), w.state.Lattice.Index(c), e)
+		w.sorter.Put(w.use.Worker(t), w.state.Lattice.indexOn(c, w.wraps), e)
 	})
 }

@@ -1,5 +1,10 @@
 package space
 
+import (
+	"cmp"
+	"slices"
+)
+
 // A grid is the part of an [Index] that does not depend on the payload.
 type grid struct {
 	metric   Metric
@@ -96,6 +101,9 @@ func (g *grid) inlandRuns(runs []run, at *Vec) []run {
 // disjoint sorts runs and joins those that overlap, as they may if two tiles do.
 // It returns how many are left.
 func disjoint(runs []run) int {
+	if len(runs) > 64 { // only a search with a larger radius has so many
+		slices.SortFunc(runs, func(a, b run) int { return cmp.Compare(a.from, b.from) })
+	}
 	for i, r := range runs {
 		for ; i > 0 && runs[i-1].from > r.from; i-- {
 			runs[i] = runs[i-1]

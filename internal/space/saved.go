@@ -30,6 +30,9 @@ func OneCell(period Vec, radius float64) SavedCells {
 	return c
 }
 
+// Period reverses [OneCell].
+func (c *SavedCells) Period() Vec { return Vec{c.Axes[0].Period, c.Axes[1].Period, c.Axes[2].Period} }
+
 // Keep makes s hold the points, without copying them, in one cell.
 func (s *SavedIndex[P]) Keep(points []Point[P]) {
 	s.Starts, s.Items = append(s.Starts[:0], 0, uint32(len(points))), points

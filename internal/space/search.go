@@ -12,6 +12,7 @@ import (
 type Searcher[P any] struct {
 	sifter
 	sweep sweep
+	other ranger
 	found []found[P]
 	_     [64]byte // keeps workers off each other's cache lines
 }
