@@ -26,9 +26,11 @@ func (t *text) readTable() (r raster, err error) {
 	skip = max(skip, indent(cells))
 	margin, width := indent(cells), len(cells)-skip
 	for more := true; more; more = t.next() {
-		if cells = t.cells(t.text); len(cells)-skip != width || indent(cells) < margin || width == 0 {
-			return r, fmt.Errorf("line %d has %d cells, and line %d has %d; give each row as many, with NA for no data",
-				t.number, len(cells)-indent(cells), first, width+skip-margin)
+		if cells = t.cells(t.text); indent(cells) < margin {
+			return r, fmt.Errorf("line %d has nothing in column %d, unlike line %d; write a number, or NA for no data", first, margin, t.number)
+		} else if len(cells)-skip != width || width == 0 {
+			return r, fmt.Errorf("line %d ends in column %d, and line %d in column %d; give each row as many cells, with NA for no data",
+				t.number, len(cells), first, width+skip)
 		}
 		r.shape = shoal.Lattice{Width: width, Height: r.shape.Height + 1}
 		if err := checkSize(float64(width), float64(r.shape.Height)); err != nil {
@@ -51,8 +53,7 @@ func (t *text) checkHeadings(row []string) error {
 	for _, h := range t.headings {
 		cells := t.cells(h.text)
 		numbers, words := count(cells)
-		_, startsWithNumber := number(strings.Join(cells[:min(1, len(cells))], ""))
-		if numbers > words || len(cells) == len(row) && (numbers == words || startsWithNumber) {
+		if numbers > words || numbers > 0 && len(cells) == len(row) {
 			t.line = h
 			_, err := t.appendNumbers(nil, cells, indent(cells))
 			return err

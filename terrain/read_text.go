@@ -63,11 +63,14 @@ func scanLines(data []byte, atEOF bool) (advance int, token []byte, err error) {
 	return bufio.ScanLines(data, atEOF)
 }
 
+// spreadsheetError matches a row that starts as a comment does, with #DIV/0! or the like.
+var spreadsheetError = regexp.MustCompile(`^#(N/A|[\pL/0]+[!?]|##+[,;\t|])`)
+
 // next moves to the next line that is neither empty nor a comment.
 func (t *text) next() bool {
 	for t.in.Scan() {
 		t.line = line{t.number + 1, t.in.Text()}
-		if rest := strings.TrimLeft(t.text, " \t,;|\"\r\x1a"); rest != "" && (rest[0] != '#' || strings.HasPrefix(rest, "#N/A")) {
+		if rest := strings.TrimLeft(t.text, " \t,;|\"\r\x1a"); rest != "" && (rest[0] != '#' || spreadsheetError.MatchString(rest)) {
 			return true
 		}
 	}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/shoal-ecs/shoal"
 	. "github.com/shoal-ecs/shoal/internal/tests/fixture"
+	"github.com/shoal-ecs/shoal/terrain"
 )
 
 const entities = 800
@@ -108,6 +109,19 @@ var kinds = []kind{
 		}, read: func(sys *shoal.System) readFunc {
 			in := g.Read(sys)
 			return func(_ *shoal.Task, _ shoal.Entity, key int) int { return in.At(line.Cell(key)) }
+		}}
+	}},
+	{`distances "it"`, 0, func(w *shoal.World) subject {
+		d := terrain.NewDistances(w, "it", shoal.Lattice{Width: entities, Height: 2})
+		return subject{write: func(sys *shoal.System, _ bool) writeFunc {
+			out := d.Write(sys)
+			return func(t *shoal.Task, _ shoal.Entity, key int) { out.SetGoal(t, line.Cell(key), true) }
+		}, read: func(sys *shoal.System) readFunc {
+			in := d.Read(sys)
+			return func(_ *shoal.Task, _ shoal.Entity, key int) int { return oneIf(in.At(shoal.Cell{X: key, Y: 1}) == 1) }
+		}, peek: func(sys *shoal.System) func() bool {
+			in := d.Read(sys)
+			return func() bool { return in.At(shoal.Cell{Y: 1}) < 2 }
 		}}
 	}},
 	{`occupants "it"`, replaced, func(w *shoal.World) subject {

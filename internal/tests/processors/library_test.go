@@ -6,6 +6,7 @@ import (
 
 	"github.com/shoal-ecs/shoal"
 	"github.com/shoal-ecs/shoal/portable"
+	"github.com/shoal-ecs/shoal/terrain"
 )
 
 // pinEach pins what many calls give, which share a stream.
@@ -49,6 +50,20 @@ func TestDraws(t *testing.T) {
 	pinEach(t, "Binomial", 0x8d2817c9a0f2c67c, func(r *shoal.Rand, out *results) { out.add(float64(r.Binomial(1<<r.IntN(31), r.Float64()))) })
 	pinEach(t, "Choose", 0x9c0b7019e6c8d80d, func(r *shoal.Rand, out *results) { out.add(float64(r.Choose([]float64{0.1, r.Float64(), 0, 0.7}))) })
 	pinEach(t, "Shuffle", 0x5dcca78f75a1f5c8, func(r *shoal.Rand, out *results) { r.Shuffle(5, func(i, j int) { out.add(float64(i), float64(j)) }) })
+}
+
+func TestDistances(t *testing.T) {
+	pin(t, "Distances", 0x329820174d6f18dd, func(_ *testing.T, out *results) {
+		w, shape := shoal.NewWorld(), shoal.AxisLattice{Width: 70, Height: 30, Wrap: shoal.WrapX}
+		field, r := terrain.NewDistances(w, "exit", shape), w.Rand("costs")
+		field.SetGoal(shoal.Cell{}, true)
+		for i := range shape.Len() {
+			field.SetCost(shape.Cell(i), 0.1+r.Float64())
+		}
+		for i := range shape.Len() {
+			out.add(field.At(shape.Cell(i)))
+		}
+	})
 }
 
 func TestArithmetic(t *testing.T) {

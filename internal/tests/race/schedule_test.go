@@ -16,6 +16,7 @@ import (
 	. "github.com/shoal-ecs/shoal/internal/tests/fixture"
 	"github.com/shoal-ecs/shoal/internal/tests/probe"
 	"github.com/shoal-ecs/shoal/internal/tests/soak"
+	"github.com/shoal-ecs/shoal/terrain"
 )
 
 // To cover a new feature, add what a system can declare to accessKinds, and
@@ -155,6 +156,14 @@ func kitAccesses() []accessKind {
 				return *cell
 			}
 		}}},
+		kitAccess("distances", func(w *shoal.World) terrain.Distances { return terrain.NewDistances(w, "exits", shape) },
+			func(r terrain.DistancesReader, e shoal.Entity, sum uint64) uint64 {
+				return Stir(Stir(sum, uint64(min(r.At(home(e)), 1e6)*1e9)), uint64(shape.Index(r.Next(home(e)))))
+			},
+			func(w terrain.DistancesWriter, task *shoal.Task, e shoal.Entity, v uint64) {
+				w.SetGoal(task, home(e), v>>32%8 == 0)
+				w.SetCost(task, home(e), []float64{1, 2, 3, terrain.Wall}[v>>40%4])
+			}),
 		kitAccess("occupants", func(w *shoal.World) shoal.Occupants { return shoal.NewOccupants(w, "rooms", shape) },
 			func(r shoal.OccupantsReader, e shoal.Entity, sum uint64) uint64 {
 				for _, other := range r.At(home(e)) {
