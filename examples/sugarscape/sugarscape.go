@@ -101,19 +101,17 @@ type View struct {
 func (v *View) Rank(at shoal.Cell, sight int, rng shoal.Rand) []int32 {
 	ways := [4]struct{ stride, room int }{{-1, at.X}, {1, v.Width - 1 - at.X}, {-v.Width, at.Y}, {v.Width, v.Height - 1 - at.Y}}
 	rng.Shuffle(len(ways), func(i, j int) { ways[i], ways[j] = ways[j], ways[i] })
-	here, n := v.Index(at), 0
-	for distance := 1; distance <= sight; distance++ {
-		for _, way := range &ways {
-			cell := here + distance*way.stride
-			if distance > way.room || v.Sugar[cell] <= v.Sugar[here] || v.Taken[cell] {
-				continue
+	here, sugar, taken, ranked := v.Index(at), v.Sugar, v.Taken, v.ranked[:0]
+	for distance, least := 1, sugar[here]; distance <= sight; distance++ {
+		for i := range ways {
+			if cell := here + distance*ways[i].stride; distance <= ways[i].room && sugar[cell] > least && !taken[cell] {
+				place, found := len(ranked), sugar[cell]
+				for ranked = ranked[:place+1]; place > 0 && sugar[ranked[place-1]] < found; place-- {
+					ranked[place] = ranked[place-1]
+				}
+				ranked[place] = int32(cell)
 			}
-			place := n
-			for ; place > 0 && v.Sugar[v.ranked[place-1]] < v.Sugar[cell]; place-- {
-				v.ranked[place] = v.ranked[place-1]
-			}
-			v.ranked[place], n = int32(cell), n+1
 		}
 	}
-	return v.ranked[:n]
+	return ranked
 }
