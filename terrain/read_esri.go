@@ -64,8 +64,10 @@ func (t *text) readESRI() (r raster, err error) {
 		t.separator = ' '
 	}
 	var odd, oddCount int // the first line that is not one row
+	swapped := r.shape.Width != r.shape.Height
 	for more := true; more && len(r.values) <= r.shape.Len(); more = t.next() {
 		cells := t.cells(t.text)
+		swapped = swapped && len(cells) == r.shape.Height
 		if odd == 0 && len(cells) != r.shape.Width {
 			odd, oddCount = t.number, len(cells)
 		}
@@ -79,6 +81,10 @@ func (t *text) readESRI() (r raster, err error) {
 			fault = fmt.Sprintf("line %d has %d values", odd, oddCount)
 		}
 		return r, fmt.Errorf("the header promises %d rows of %d values, but %s; mend the rows, or ncols and nrows", r.shape.Height, r.shape.Width, fault)
+	}
+	if swapped {
+		return r, fmt.Errorf("the header promises %d rows of %d values, but there are %[2]d lines of %[1]d, from line %[3]d on; "+
+			"swap ncols and nrows, or give each row one line", r.shape.Height, r.shape.Width, odd)
 	}
 	for i, v := range r.values {
 		// Writers round the extremes of float32 differently in the header and in the rows.

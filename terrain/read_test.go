@@ -51,6 +51,8 @@ func TestTextAsPeopleSaveIt(t *testing.T) {
 	}
 	assert.Equal(t, "1 2 [1 2]", shown(t, "1\n2\n"))
 	assert.Equal(t, "2 1 [1.234 0.5]", shown(t, "1,234;0,5\n"))
+	assert.Equal(t, "2 1 [1.234 0.5]", shown(t, "1.234;0.5\n"))
+	assert.Equal(t, "2 1 [1.234 5]", shown(t, "1.234,5\n"))
 }
 
 func TestBrokenTextNamesItsLine(t *testing.T) {
@@ -69,6 +71,8 @@ func TestBrokenTextNamesItsLine(t *testing.T) {
 		",0,1\n,5,6\n":                       "line 1 may number the columns",
 		"1;2\n1,234;5\n":                     `line 2 has "1,234", whose comma may mark`,
 		"1.234;2\n0,5;5\n":                   `line 2 has "0,5" and line 1 has "1.234"`,
+		"1;2\n1.200;5\n":                     `line 2 has "1.200", whose point may mark`,
+		"ncols 2\nnrows 3\n1 2 3\n4 5 6\n":   "2 lines of 3, from line 3 on; swap ncols and nrows",
 		"ncols 2\n1 2\n":                     "needs both ncols and nrows",
 		"ncols 2.5\nnrows 1\n1 2\n":          "line 1 gives ncols as 2.5",
 		"ncols 2\nnrows 2\n1 x\n3 4\n":       `line 3 is "1 x"`,

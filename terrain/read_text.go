@@ -36,8 +36,23 @@ type text struct {
 	separator rune
 	headings  []line
 
-	// The first cells that had a decimal point, a sure decimal comma, and a comma that may mark thousands.
-	point, comma, doubtful line
+	point, comma mark
+}
+
+// A mark has the first cells in which a point, or a comma, surely began the decimals, and in which it may mark thousands.
+type mark struct{ sure, doubtful line }
+
+var thousands = regexp.MustCompile(`^[-+−]?[1-9]\d{0,2}[,.]\d{3}$`)
+
+func (m *mark) note(sign string, cell line) {
+	if m.sure.number > 0 || !strings.Contains(cell.text, sign) {
+		return
+	}
+	if thousands.MatchString(cell.text) {
+		m.doubtful = cmp.Or(m.doubtful, cell)
+	} else {
+		m.sure = cell
+	}
 }
 
 func readText(in *bufio.Reader) (r raster, err error) {
@@ -147,8 +162,6 @@ func number(cell string) (v float64, ok bool) {
 	return v, err == nil
 }
 
-var thousands = regexp.MustCompile(`^[-+−]?[1-9]\d{0,2},\d{3}$`)
-
 // appendNumbers appends the values of the present line's cells, from this column on.
 func (t *text) appendNumbers(values []float64, cells []string, from int) ([]float64, error) {
 	for i := from; i < len(cells); i++ {
@@ -157,16 +170,8 @@ func (t *text) appendNumbers(values []float64, cells []string, from int) ([]floa
 		if !ok {
 			return nil, fmt.Errorf("line %d has %.40q in column %d; write a number, or NA for no data", t.number, cell, i+1)
 		}
-		here := line{t.number, cell}
-		if t.point.number == 0 && strings.Contains(cell, ".") {
-			t.point = here
-		} else if t.comma.number == 0 && strings.Contains(cell, ",") {
-			if thousands.MatchString(cell) {
-				t.doubtful = cmp.Or(t.doubtful, here)
-			} else {
-				t.comma = here
-			}
-		}
+		t.point.note(".", line{t.number, cell})
+		t.comma.note(",", line{t.number, cell})
 		values = append(values, v)
 	}
 	return values, nil
@@ -175,11 +180,14 @@ func (t *text) appendNumbers(values []float64, cells []string, from int) ([]floa
 // checkMarks refuses a file in which a comma or a point may stand between thousands.
 func (t *text) checkMarks() error {
 	const remedy = "write decimal points, and nothing between thousands"
-	switch {
-	case t.comma.number > 0 && t.point.number > 0:
-		return fmt.Errorf("line %d has %q and line %d has %q; %s", t.comma.number, t.comma.text, t.point.number, t.point.text, remedy)
-	case t.comma.number == 0 && t.doubtful.number > 0:
-		return fmt.Errorf("line %d has %q, whose comma may mark decimals or thousands; %s", t.doubtful.number, t.doubtful.text, remedy)
+	switch comma, point := t.comma.sure, cmp.Or(t.point.sure, t.point.doubtful); {
+	case comma.number > 0 && point.number > 0:
+		return fmt.Errorf("line %d has %q and line %d has %q; %s", comma.number, comma.text, point.number, point.text, remedy)
+	case comma.number == 0 && t.comma.doubtful.number > 0:
+		return fmt.Errorf("line %d has %q, whose comma may mark decimals or thousands; %s", t.comma.doubtful.number, t.comma.doubtful.text, remedy)
+	case t.separator == ';' && point != t.point.sure: // semicolons come from where a point marks thousands
+		return fmt.Errorf("line %d has %q, whose point may mark decimals or thousands; "+
+			"write nothing between thousands, or put commas between the cells", point.number, point.text)
 	}
 	return nil
 }
