@@ -33,7 +33,7 @@ type Model[P any] struct {
 	// Sizes are named sets of parameters, which -set size=NAME starts from.
 	Sizes map[string]P
 	// Derive completes the parameters of a new run, such as a grid's size from an input file.
-	// The other functions get its result, but for Memory, which comes first. A checkpoint
+	// The other functions get its result, and Memory is asked both before and after it. A checkpoint
 	// keeps that result, so a loaded run does not call it. It may be nil.
 	Derive func(p P) (P, error)
 	// Define registers the types on a world, and adds the systems to its schedule.

@@ -59,6 +59,17 @@ func TestEachCommandNeedsMemoryForItsOwnStage(t *testing.T) {
 	}
 }
 
+func TestMemoryIsCheckedAgainForDerivedParameters(t *testing.T) {
+	m := toy(nil)
+	m.Memory = func(p params) (_, _, _ int64) { return 0, int64(p.Count/100) << 61, 0 }
+	m.Derive = func(p params) (params, error) {
+		p.Count *= 10
+		return p, nil
+	}
+	assert.Equal(t, 90, call(t.Context(), "run -json -ticks 0 -set count=9", m).report(t).Entities)
+	assert.Contains(t, call(t.Context(), "run -set count=10", m).stderr, "toy with this input needs about")
+}
+
 func TestWholeNumbersTakeExponents(t *testing.T) {
 	got := call(t.Context(), "run -json -set count=2.5e1 -ticks 1E+1 -workers 30e-1 -limit 1e6 -seed 1.8446744073709551615e19", toy(nil))
 	require.Zero(t, got.code, got.stderr)

@@ -68,8 +68,14 @@ func (m *model) catchLimit(err *error) {
 
 func (m *model) start(values reflect.Value, o options) (_ *simulation, err error) {
 	defer m.catchLimit(&err)
+	checked := m.need(values)
 	if values, err = m.derive(values); err != nil {
 		return nil, fmt.Errorf("setting up %s: %w", m.name, err)
+	}
+	if need := m.need(values); need != checked {
+		if err := checkRoom(m.name+" with this input", float64(need.peak(0)), "use a smaller one"); err != nil {
+			return nil, err
+		}
 	}
 	sim, err := m.prepare(values, o)
 	if err != nil {
