@@ -1,7 +1,6 @@
 package shoal
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/shoal-ecs/shoal/internal/store"
@@ -19,7 +18,7 @@ func (q *Query) Read(sys *System) QueryReader {
 	return QueryReader{list}
 }
 
-// QueryReader numbers the entities of a query, in the order of [Query.Entities].
+// QueryReader counts the entities of a query, and draws among them.
 // It is an immutable value, for the body and the conditions of the system that asked for it.
 type QueryReader struct{ list *numbering }
 
@@ -29,25 +28,18 @@ func (r QueryReader) Len() int {
 	return r.list.selection.Rows
 }
 
-// At returns the entity with a number from 0 up to Len. Its time grows with the
-// logarithm of the number of the query's chunks.
-func (r QueryReader) At(i int) Entity {
-	if uint(i) >= uint(r.Len()) {
-		panic(fmt.Sprintf("shoal: QueryReader.At(%d) of %d entities; give a number from 0 up to Len", i, r.Len()))
-	}
-	piece, isFirst := slices.BinarySearch(r.list.starts, i)
-	if !isFirst {
-		piece--
-	}
-	return r.list.selection.Pieces[piece].Entities[i-r.list.starts[piece]]
-}
-
 // Random returns one of the entities, each equally likely, or false if there is none.
+// Its time grows with the logarithm of the number of the query's chunks.
 func (r QueryReader) Random(rng *Rand) (Entity, bool) {
 	if r.Len() == 0 {
 		return Entity{}, false
 	}
-	return r.At(rng.IntN(r.Len())), true
+	i := rng.IntN(r.Len())
+	piece, isFirst := slices.BinarySearch(r.list.starts, i)
+	if !isFirst {
+		piece--
+	}
+	return r.list.selection.Pieces[piece].Entities[i-r.list.starts[piece]], true
 }
 
 // A numbering is one system's list of a query's pieces. It is written when the

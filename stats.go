@@ -100,6 +100,10 @@ func (w *World) bytesBesideShards() int64 {
 		for _, sys := range s.systems {
 			c.Add(reflect.ValueOf(&sys.systemRun))
 			c.Add(reflect.ValueOf(&sys.selection.Selection))
+			for _, list := range sys.queries {
+				c.Add(reflect.ValueOf(&list.selection.Selection))
+				c.Add(reflect.ValueOf(list.starts))
+			}
 			for _, u := range sys.uses {
 				for _, b := range u.buffers {
 					c.Add(reflect.ValueOf(b))

@@ -1,6 +1,7 @@
 package schedule_test
 
 import (
+	"runtime"
 	"slices"
 	"testing"
 
@@ -23,20 +24,19 @@ func TestQueryReaderFollowsTheWorld(t *testing.T) {
 		sys.When(func() bool { inCondition = all.Len(); return true })
 		sys.Spawns(func(int) int { inSpawns = all.Len(); return 0 })
 		Once(func(task *shoal.Task) {
-			for i := range all.Len() {
-				seen = append(seen, all.At(i))
-			}
 			draws := task.RandAt(0, 0)
-			e, ok := all.Random(&draws)
-			assert.Equal(t, len(seen) > 0, ok)
-			assert.Equal(t, ok, slices.Contains(seen, e))
-			assert.ErrorContains(t, PanicOf(func() { all.At(all.Len()) }), "give a number from 0 up to Len")
+			_, ok := all.Random(&draws)
+			assert.Equal(t, all.Len() > 0, ok)
+			seen = make([]shoal.Entity, all.Len())
+			for range 20 * len(seen) {
+				same := draws
+				seen[same.IntN(len(seen))], _ = all.Random(&draws)
+			}
 		})(sys)
 	})
 	for round := range 12 {
-		seen = nil
 		RunTicks(t, s, 1)
-		require.Equal(t, slices.Collect(q.Entities()), seen)
+		require.True(t, slices.Equal(slices.Collect(q.Entities()), seen))
 		require.Equal(t, []int{len(seen), len(seen)}, []int{inCondition, inSpawns})
 		for _, e := range append(f.Populate(100), seen...) {
 			switch rng.IntN(6) {
@@ -92,4 +92,22 @@ func TestQueryReaderIsForItsOwnSystem(t *testing.T) {
 	})
 	s.Add("borrower", Once(func(*shoal.Task) { all.Len() }))
 	assert.ErrorContains(t, s.Run(t.Context(), 1), `read a query through what system "owner" asked for`)
+}
+
+func TestStatsCountAQueryReadersList(t *testing.T) {
+	bytes := func(draws bool) int64 {
+		f := NewFixture(t)
+		probe.CrampShards(f.World, 16, 64)
+		f.Populate(1000)
+		s := f.Schedule(1)
+		s.Add("draw", func(sys *shoal.System) {
+			if sys.Once(IdleBody); draws {
+				f.Query().Read(sys)
+			}
+		})
+		RunTicks(t, s, 1)
+		defer runtime.KeepAlive(s)
+		return f.Stats().Bytes
+	}
+	assert.Greater(t, bytes(true), bytes(false)+16*64)
 }

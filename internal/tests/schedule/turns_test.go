@@ -1,6 +1,7 @@
 package schedule_test
 
 import (
+	"bytes"
 	"fmt"
 	"maps"
 	"slices"
@@ -141,7 +142,8 @@ func TestTurnsAndDrawsDoNotAllocateInASteadyTick(t *testing.T) {
 	s.Add("turns", func(sys *shoal.System) {
 		all := f.Query(f.Health).Read(sys)
 		sys.OneAtATime(func(task *shoal.Task) error {
-			all.At(int(task.Float64s(0)[0] * 500))
+			rng := task.RandAt(int(task.Float64s(0)[0]*500), 0)
+			all.Random(&rng)
 			return nil
 		})
 	})
@@ -149,4 +151,47 @@ func TestTurnsAndDrawsDoNotAllocateInASteadyTick(t *testing.T) {
 	var err error
 	assert.Zero(t, testing.AllocsPerRun(5, func() { err = s.Run(ctx, 2) }))
 	require.NoError(t, err)
+}
+
+func TestTurnsAndDrawsGoOnAlikeFromACopy(t *testing.T) {
+	define := func(w *shoal.World) *shoal.Schedule {
+		s, health := shoal.NewSchedule(w, shoal.Check()), shoal.NewComponent[Health](w)
+		till := shoal.NewGrid[Health](w, "till", shoal.Lattice{Width: 1, Height: 1})
+		s.Add("trade", func(sys *shoal.System) {
+			own, others, all := shoal.Write[Health](sys), shoal.Lookup[Health](sys), w.Query(health).Read(sys)
+			read, edit := till.Read(sys), till.Edit(sys)
+			sys.OneAtATime(func(task *shoal.Task) error {
+				e := task.Entities()[0]
+				rng := task.Rand(e, 0)
+				other, _ := all.Random(&rng)
+				edit.Cells(task)[0], *others.Ref(other) = own.In(task)[0], read.At(shoal.Cell{})+1
+				if rng.IntN(5) == 0 {
+					task.Despawn(other)
+					shoal.NewComponent[Frozen](w).Set(task, health.Spawn(task, own.In(task)[0]), Frozen{})
+				}
+				return nil
+			})
+		})
+		return s
+	}
+	finish := func(w *shoal.World, s *shoal.Schedule) uint64 {
+		RunTicks(t, s, 3)
+		digest, err := w.Digest()
+		require.NoError(t, err)
+		return digest
+	}
+	f, loaded := NewFixture(t), NewFixture(t)
+	f.Populate(300)
+	s, resumed := define(f.World), define(loaded.World)
+	RunTicks(t, s, 3)
+	var file bytes.Buffer
+	require.NoError(t, f.Save(&file))
+	require.NoError(t, loaded.Load(&file))
+	clone, err := f.Clone()
+	require.NoError(t, err)
+	want := finish(f.World, s)
+	assert.Equal(t, want, finish(loaded.World, resumed))
+	require.NoError(t, f.Restore(clone))
+	assert.Equal(t, want, finish(f.World, s))
+	assert.Equal(t, want, finish(clone, define(clone)))
 }
