@@ -15,7 +15,8 @@ func Within[N shaped[P, V], V ~struct{ X, Y, Z float64 }, P any](s *Searcher[P],
 		return nil
 	}
 	hits := s.other.search(&s.sifter, &x.grid, at, radius)
-	p := probe{&s.other.grid.metric, *at, x.sites, radius <= x.metric.radius && x.cells.inland(at)}
+	var p probe
+	p.metric, p.at, p.sites, p.inland = &s.other.grid.metric, *at, x.sites, s.other.inland
 	return neighbours[N](s, x, &p, self, hits)
 }
 
@@ -26,15 +27,17 @@ func Nearest[N shaped[P, V], V ~struct{ X, Y, Z float64 }, P any](s *Searcher[P]
 		return nil
 	}
 	hits := s.other.nearest(&s.sifter, &x.grid, self, at, k)
-	p := probe{&s.other.grid.metric, *at, x.sites, false}
+	var p probe
+	p.metric, p.at, p.sites = &s.other.grid.metric, *at, x.sites
 	return neighbours[N](s, x, &p, self, hits)
 }
 
 // A ranger searches with another radius than the one that the cells were cut for.
 // It belongs to one goroutine at a time.
 type ranger struct {
-	grid grid // a view of the one searched, with the latest radius
-	best []candidate
+	grid   grid // a view of the one searched, with the latest radius
+	inland bool // nothing in the latest search is near by going round
+	best   []candidate
 }
 
 type candidate struct {
@@ -55,15 +58,16 @@ func (c candidate) compare(d candidate) int {
 // search returns the indices of the points within a radius of a place, and of some more.
 func (r *ranger) search(s *sifter, g *grid, at *Vec, radius float64) (hits []uint32) {
 	view, c := &r.grid, &r.grid.cells
-	view.metric, view.cells, view.starts = g.metric, g.cells, g.starts
-	if radius != g.metric.radius {
-		view.metric = g.metric.within(radius)
-		for i, a := range [...]*axis{&c.x, &c.y, &c.z} {
-			a.reach = beyond(radius, g.metric.period[i])
-		}
+	if view.version != g.version || identity(view.starts) != identity(g.starts) {
+		view.metric, view.cells, view.starts, view.version = g.metric, g.cells, g.starts, g.version
 	}
-	if radius <= g.metric.radius {
-		s.runs = view.appendRuns(s.runs[:0], at, g.cells.inland(at))
+	if m := &view.metric; radius != m.radius {
+		m.radius, m.limit = radius, limitOf(radius)
+		c.x.reach, c.y.reach, c.z.reach = beyond(radius, m.period[0]), beyond(radius, m.period[1]), beyond(radius, m.period[2])
+	}
+	if r.inland = false; radius <= g.metric.radius {
+		r.inland = g.cells.inland(at)
+		s.runs = view.appendRuns(s.runs[:0], at, r.inland)
 		if hits = s.sift(g, at); g.size > cached {
 			prefetch(g.sites, hits)
 		}
@@ -103,10 +107,10 @@ func (c *cells) runsNear(at *Vec) float64 {
 // It doubles the radius until that holds enough points, or it has seen them all.
 func (r *ranger) nearest(s *sifter, g *grid, self entity.ID, at *Vec, k int) []uint32 {
 	for radius := g.metric.radius; ; radius *= 2 {
-		hits, m := r.search(s, g, at, radius), &r.grid.metric
+		hits := r.search(s, g, at, radius)
 		all := len(hits) == g.size
-		if all {
-			m.limit = math.Inf(1)
+		if m := &r.grid.metric; all {
+			m.radius, m.limit = math.NaN(), math.Inf(1) // no radius is that, so the next search sets both
 		}
 		if len(hits) < k && !all {
 			continue

@@ -53,15 +53,22 @@ func NewMetric(period Vec, radius float64) Metric {
 
 // within returns m with another radius.
 func (m Metric) within(radius float64) Metric {
-	// Several squares have the same rounded root, and radius² need not be the last.
-	m.radius, m.limit = radius, min(radius*radius, math.MaxFloat64)
-	for math.Sqrt(m.limit) > radius {
-		m.limit = math.Nextafter(m.limit, 0)
-	}
-	for m.limit < math.MaxFloat64 && math.Sqrt(math.Nextafter(m.limit, math.MaxFloat64)) <= radius {
-		m.limit = math.Nextafter(m.limit, math.MaxFloat64)
-	}
+	m.radius, m.limit = radius, limitOf(radius)
 	return m
+}
+
+// limitOf returns the largest finite square whose root is at most a radius from 0 up.
+// Several squares have the same rounded root, and radius² need not be the last.
+func limitOf(radius float64) float64 {
+	root := func(bits uint64) float64 { return math.Sqrt(math.Float64frombits(bits)) }
+	limit := math.Float64bits(min(radius*radius, math.MaxFloat64))
+	for root(limit) > radius {
+		limit--
+	}
+	for limit < math.Float64bits(math.MaxFloat64) && root(limit+1) <= radius {
+		limit++
+	}
+	return math.Float64frombits(limit)
 }
 
 // beyond returns a length that exceeds this one by more than any rounding of a

@@ -66,6 +66,31 @@ func TestDistances(t *testing.T) {
 	})
 }
 
+func TestOtherSearches(t *testing.T) {
+	pin(t, "Nearest and Within", 0x2dc0404ce8b742d8, func(t *testing.T, out *results) {
+		w, channel := shoal.NewWorld(), shoal.AxisBox{Size: shoal.Vec{X: 7, Y: 5, Z: 3}, Wrap: shoal.WrapX}
+		near, r, s := shoal.NewAxisNeighbours[int](w, "near", channel, 0.9), w.Rand("points"), shoal.NewSchedule(w)
+		place := func() shoal.Vec { return shoal.Vec{X: r.Float64(), Y: r.Float64(), Z: r.Float64()}.Scale(8) }
+		s.Add("search and put", func(sys *shoal.System) {
+			in, next := near.Read(sys), near.Write(sys)
+			sys.Once(func(t *shoal.Task) error {
+				for i := range 500 {
+					at := place()
+					next.Put(t, shoal.Entity{}, at, i)
+					for _, n := range in.Nearest(t, shoal.Entity{}, at, 7) {
+						out.add(n.Squared, n.Offset.X, float64(n.Payload))
+					}
+					for _, n := range in.Within(t, shoal.Entity{}, at, float64(2*r.Float64())) {
+						out.add(n.Squared, float64(n.Payload))
+					}
+				}
+				return nil
+			})
+		})
+		must(t, s.Run(t.Context(), 3))
+	})
+}
+
 func TestArithmetic(t *testing.T) {
 	pinEach(t, "Vec", 0x798d3aeffe6dd971, func(r *shoal.Rand, out *results) {
 		u, v, box := vec(r), vec(r), shoal.Box{Size: shoal.Vec{X: 0.7, Y: 30, Z: 1e-3}, Wrap: true}
