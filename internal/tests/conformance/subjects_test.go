@@ -6,6 +6,7 @@ import (
 
 	"github.com/shoal-ecs/shoal"
 	. "github.com/shoal-ecs/shoal/internal/tests/fixture"
+	"github.com/shoal-ecs/shoal/network"
 	"github.com/shoal-ecs/shoal/terrain"
 )
 
@@ -123,6 +124,22 @@ var kinds = []kind{
 			in := d.Read(sys)
 			return func() bool { return in.At(shoal.Cell{Y: 1}) < 2 }
 		}}
+	}},
+	{`graph "it"`, 0, func(w *shoal.World) subject {
+		g := network.NewUndirected[int](w, "it")
+		return subject{write: func(sys *shoal.System, _ bool) writeFunc {
+			out := g.Write(sys)
+			return func(t *shoal.Task, e shoal.Entity, key int) { out.Link(t, e, e, key) }
+		}, read: func(sys *shoal.System) readFunc {
+			in := g.Read(sys)
+			return func(_ *shoal.Task, e shoal.Entity, key int) int {
+				found := in.Neighbours(e)
+				return oneIf(len(found) == 1 && found[0].Value == key)
+			}
+		}, peek: func(sys *shoal.System) func() bool {
+			in := g.Read(sys)
+			return func() bool { return in.Len() > 0 }
+		}, finish: (*shoal.Schedule).Barrier}
 	}},
 	{`occupants "it"`, replaced, func(w *shoal.World) subject {
 		o := shoal.NewOccupants(w, "it", line)

@@ -16,6 +16,7 @@ import (
 	. "github.com/shoal-ecs/shoal/internal/tests/fixture"
 	"github.com/shoal-ecs/shoal/internal/tests/probe"
 	"github.com/shoal-ecs/shoal/internal/tests/soak"
+	"github.com/shoal-ecs/shoal/network"
 	"github.com/shoal-ecs/shoal/terrain"
 )
 
@@ -80,7 +81,7 @@ func accessesTo[K any](name string) []accessKind {
 	}
 }
 
-var accessKinds = slices.Concat(kitAccesses(), accessesTo[int8]("A"), accessesTo[int16]("B"), accessesTo[int32]("C"), []accessKind{
+var accessKinds = slices.Concat(kitAccesses(), graphAccesses(), accessesTo[int8]("A"), accessesTo[int16]("B"), accessesTo[int32]("C"), []accessKind{
 	{name: "watch additions of", over: "B", column: true, declare: func(w *shoal.World, sys *shoal.System) touch {
 		sys.Where(shoal.Added(shoal.NewComponent[gauge[int16]](w)))
 		return func(_ *shoal.Task, _ int, _ shoal.Entity, sum uint64) uint64 { return sum }
@@ -172,6 +173,25 @@ func kitAccesses() []accessKind {
 				return sum
 			},
 			func(w shoal.OccupantsWriter, task *shoal.Task, e shoal.Entity, _ uint64) { w.Put(task, e, home(e)) }))
+}
+
+// graphAccesses conflict with nothing, since a graph changes only at barriers.
+func graphAccesses() []accessKind {
+	return []accessKind{{name: "read and change", over: "graphs", declare: func(w *shoal.World, sys *shoal.System) touch {
+		graphs := [2]network.Graph[uint64]{network.NewUndirected[uint64](w, "friends"), network.NewDirected[uint64](w, "debts")}
+		in := [2]network.Reader[uint64]{graphs[0].Read(sys), graphs[1].Read(sys)}
+		out := [2]network.Writer[uint64]{graphs[0].Write(sys), graphs[1].Write(sys)}
+		return func(task *shoal.Task, _ int, other shoal.Entity, sum uint64) uint64 {
+			which, near := sum>>32%2, shoal.EntityFromBits(1<<32|sum>>40%150)
+			out[which].Link(task, near, other, sum)
+			for _, n := range in[which].Incoming(other) {
+				if sum = Stir(Stir(sum, n.Value), n.Entity.Bits()); sum>>32%4 == 0 {
+					out[which].Unlink(task, n.Entity, other)
+				}
+			}
+			return sum
+		}
+	}}}
 }
 
 type gauges struct {

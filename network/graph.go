@@ -1,0 +1,159 @@
+package network
+
+import (
+	"fmt"
+
+	"github.com/shoal-ecs/shoal"
+)
+
+// Graph is edges between entities, each with a value of type V; use struct{} for none.
+// There is at most one edge from one entity to another, or to itself. Both ends keep
+// a copy of the value.
+//
+// A Graph is an immutable value, safe to copy and to share. Its methods that take no
+// system are for use outside ticks, or in an exclusive system or an observer. Several
+// goroutines may read at once, but not while one links, unlinks or despawns.
+type Graph[V any] struct {
+	world *shoal.World
+	part  *shoal.Part
+	state *state[V]
+}
+
+// A Neighbour is an edge as one of its ends sees it. It is a plain value.
+type Neighbour[V any] struct {
+	Value V
+	// Entity is the other end.
+	Entity shoal.Entity
+}
+
+// An Edge joins two nodes by their numbers, which count from 0. It is a plain value.
+type Edge struct{ From, To int32 }
+
+// NewUndirected returns w's graph with this name, whose edges lead both ways.
+func NewUndirected[V any](w *shoal.World, name string) Graph[V] { return newGraph[V](w, name, false) }
+
+// NewDirected returns w's graph with this name, whose edges lead one way.
+func NewDirected[V any](w *shoal.World, name string) Graph[V] { return newGraph[V](w, name, true) }
+
+func newGraph[V any](w *shoal.World, name string, directed bool) Graph[V] {
+	part, s := shoal.NewPart(w, "graph", name, definition[V]{directed})
+	if s.Directed != directed {
+		panic(fmt.Sprintf("network: the world's %v is %s; declare it the same everywhere", part, manner(s.Directed)))
+	}
+	return Graph[V]{w, part, s}
+}
+
+func (g Graph[V]) outsideTick() *state[V] {
+	g.part.MustBeOutsideTick()
+	return g.state
+}
+
+// Link makes an edge at once, or replaces its value. It reports false, and does nothing,
+// unless both ends are alive. One that was spawned in a query loop is not, until that ends.
+func (g Graph[V]) Link(from, to shoal.Entity, v V) bool {
+	s, alive := g.outsideTick(), g.world.Alive(from) && g.world.Alive(to)
+	if alive {
+		s.link(from, to, v)
+	}
+	return alive
+}
+
+// Unlink removes an edge at once, and reports whether there was one.
+func (g Graph[V]) Unlink(from, to shoal.Entity) bool {
+	s := g.outsideTick()
+	found := s.Out.remove(from, to)
+	s.incoming().remove(to, from)
+	s.dropEmptyBlocks()
+	return found
+}
+
+// LinkAll is [Graph.Link] for each edge, between the entities that nodes has at its numbers.
+// The value of edges[i] is value(i), or zero if value is nil. It is faster than single
+// calls, and leaves no spare room in memory. On an error nothing has changed.
+func (g Graph[V]) LinkAll(nodes []shoal.Entity, edges []Edge, value func(i int) V) error {
+	s := g.outsideTick()
+	for i, e := range nodes {
+		if !g.world.Alive(e) {
+			return fmt.Errorf("network: node %d, %v, is not alive; spawn the nodes first, outside any query loop", i, e)
+		}
+	}
+	out := make([]int, len(nodes))
+	in := out
+	if s.Directed {
+		in = make([]int, len(nodes))
+	}
+	for i, e := range edges {
+		if min(e.From, e.To) < 0 || int(max(e.From, e.To)) >= len(nodes) {
+			return fmt.Errorf("network: edge %d joins nodes %d and %d, of %d; give an entity for each number from 0 up", i, e.From, e.To, len(nodes))
+		}
+		out[e.From]++
+		in[e.To]++
+	}
+	var values []V // all taken first, so that a panic in value leaves the graph whole
+	if value != nil {
+		values = make([]V, len(edges))
+		for i := range values {
+			values[i] = value(i)
+		}
+	}
+	if s.Out.reserve(nodes, out); s.Directed {
+		s.In.reserve(nodes, in)
+	}
+	var v V
+	for i, e := range edges {
+		if values != nil {
+			v = values[i]
+		}
+		s.link(nodes[e.From], nodes[e.To], v)
+	}
+	return nil
+}
+
+// Neighbours is [Reader.Neighbours]. The slice is good until the graph changes.
+func (g Graph[V]) Neighbours(e shoal.Entity) []Neighbour[V] { return g.outsideTick().Out.of(e) }
+
+// Incoming is [Reader.Incoming]. The slice is good until the graph changes.
+func (g Graph[V]) Incoming(e shoal.Entity) []Neighbour[V] { return g.outsideTick().incoming().of(e) }
+
+// Value is [Reader.Value].
+func (g Graph[V]) Value(from, to shoal.Entity) (V, bool) { return g.outsideTick().value(from, to) }
+
+// Len is [Reader.Len].
+func (g Graph[V]) Len() int { return g.outsideTick().edges() }
+
+// Read declares that the system reads the graph. It sees the edges as the last barrier left them.
+func (g Graph[V]) Read(sys *shoal.System) Reader[V] {
+	return Reader[V]{g.part.Use(sys).Read(), g.state}
+}
+
+// Reader reads a graph. It is an immutable value, for the body of the system that asked for it.
+type Reader[V any] struct {
+	use   *shoal.Use
+	state *state[V]
+}
+
+// Neighbours returns the edges that lead from e. A new edge goes last, and the last takes
+// the place of one that goes. Do not write to the slice, or keep it past the task.
+func (r Reader[V]) Neighbours(e shoal.Entity) []Neighbour[V] {
+	r.use.MustHold()
+	return r.state.Out.of(e)
+}
+
+// Incoming is [Reader.Neighbours] for the edges that lead to e. In an undirected graph they are the same.
+func (r Reader[V]) Incoming(e shoal.Entity) []Neighbour[V] {
+	r.use.MustHold()
+	return r.state.incoming().of(e)
+}
+
+// Value returns an edge's value, and whether there is such an edge. At worst it looks
+// through the edges of the end that has fewer.
+func (r Reader[V]) Value(from, to shoal.Entity) (V, bool) {
+	r.use.MustHold()
+	return r.state.value(from, to)
+}
+
+// Len returns the number of edges. An undirected one counts once.
+func (r Reader[V]) Len() int {
+	r.use.MustHold()
+	return r.state.edges()
+}
