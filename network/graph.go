@@ -2,6 +2,8 @@ package network
 
 import (
 	"fmt"
+	"iter"
+	"runtime"
 
 	"github.com/shoal-ecs/shoal"
 )
@@ -137,6 +139,39 @@ type Reader[V any] struct {
 func (r Reader[V]) Neighbours(e shoal.Entity) []Neighbour[V] {
 	r.use.MustHold()
 	return r.state.Out.of(e)
+}
+
+// NeighboursOfAll yields each of the entities with its [Reader.Neighbours]. For entities that are
+// scattered over a large graph that is faster than single calls, since it fetches many lists at once.
+func (r Reader[V]) NeighboursOfAll(entities []shoal.Entity) iter.Seq2[shoal.Entity, []Neighbour[V]] {
+	return func(yield func(shoal.Entity, []Neighbour[V]) bool) {
+		var lists [fetched][]Neighbour[V]
+		for i, e := range entities {
+			if i%fetched == 0 {
+				r.fetch(&lists, entities[i:min(i+fetched, len(entities))])
+			}
+			if !yield(e, lists[i%fetched]) {
+				return
+			}
+		}
+	}
+}
+
+const fetched = 64
+
+// fetch has short loops in which no load waits for another, so their misses of the cache overlap.
+func (r Reader[V]) fetch(lists *[fetched][]Neighbour[V], entities []shoal.Entity) {
+	r.use.MustHold()
+	for i, e := range entities {
+		lists[i] = r.state.Out.of(e)
+	}
+	var touched uint32
+	for _, list := range lists[:len(entities)] {
+		if len(list) > 0 {
+			touched += list[0].Entity.Index() + list[len(list)-1].Entity.Index()
+		}
+	}
+	runtime.KeepAlive(touched)
 }
 
 // Incoming is [Reader.Neighbours] for the edges that lead to e. In an undirected graph they are the same.

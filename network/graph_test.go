@@ -264,6 +264,35 @@ func TestEdgesGoHoweverAnEntityDies(t *testing.T) {
 	}
 }
 
+func TestAReaderSeesWhatTheGraphHas(t *testing.T) {
+	w, rng := shoal.NewWorld(), NewRNG(1, 0)
+	g, s, nodes := newGraph(w, true), shoal.NewSchedule(w), append(spawn(w, 150), shoal.Entity{})
+	plain := plainGraph{plainLists{}, plainLists{}}
+	for i := range 300 {
+		op := operation{PickFrom(rng, nodes), PickFrom(rng, nodes), i}
+		require.Equal(t, plain.do(w, op), g.Link(op.from, op.to, op.value))
+	}
+	var seen []shoal.Entity
+	s.Add("read", func(sys *shoal.System) {
+		in := g.Read(sys)
+		Once(func(*shoal.Task) {
+			for e, list := range in.NeighboursOfAll(nodes) {
+				seen = append(seen, e)
+				assert.Equal(t, [3]neighbours{plain.out[e], plain.out[e], plain.in[e]}, [3]neighbours{list, in.Neighbours(e), in.Incoming(e)})
+				for _, n := range list {
+					v, _ := in.Value(e, n.Entity)
+					assert.Equal(t, n.Value, v)
+				}
+			}
+			for range in.NeighboursOfAll(nodes) {
+				break
+			}
+		})(sys)
+	})
+	RunTicks(t, s, 1)
+	assert.Equal(t, nodes, seen)
+}
+
 func TestALinkMayLeadToAPendingSpawnAndGoesWithAFailedTick(t *testing.T) {
 	w, failure := shoal.NewWorld(), errors.New("boom")
 	g, s, parent := newGraph(w, false), shoal.NewSchedule(w), w.Spawn()
@@ -318,8 +347,10 @@ func TestASteadyTickDoesNotAllocate(t *testing.T) {
 	s.Add("move", func(sys *shoal.System) {
 		in, out := g.Read(sys), g.Write(sys)
 		EachEntity(sys, func(t *shoal.Task, _ int, e shoal.Entity) {
-			for _, n := range in.Neighbours(e) {
-				out.Unlink(t, e, n.Entity)
+			for _, list := range in.NeighboursOfAll([]shoal.Entity{e}) {
+				for _, n := range list {
+					out.Unlink(t, e, n.Entity)
+				}
 			}
 			out.Link(t, e, nodes[t.Tick()%2], 0)
 		})

@@ -42,6 +42,7 @@ func contents(t *testing.T, name string) string {
 func TestEveryModelResumesExactly(t *testing.T) {
 	settings := map[string]string{
 		"wolfsheep": "", "flocking": "", "schelling": "-set size=small", "lj": "-set cells=4", "life": "", "sugarscape": "",
+		"sir": "-set size=small -set rewire=0.3",
 	}
 	names := regexp.MustCompile(`(?m)^(\w+): `).FindAllStringSubmatch(inProcess(t, "list"), -1)
 	require.Len(t, names, len(models))

@@ -21,11 +21,12 @@ import (
 	"github.com/shoal-ecs/shoal/examples/life"
 	"github.com/shoal-ecs/shoal/examples/lj"
 	"github.com/shoal-ecs/shoal/examples/schelling"
+	"github.com/shoal-ecs/shoal/examples/sir"
 	"github.com/shoal-ecs/shoal/examples/sugarscape"
 	"github.com/shoal-ecs/shoal/examples/wolfsheep"
 	"github.com/shoal-ecs/shoal/runner"
 )
 
-var models = []runner.Runnable{wolfsheep.Model, flocking.Model, schelling.Model, lj.Model, life.Model, sugarscape.Model}
+var models = []runner.Runnable{wolfsheep.Model, flocking.Model, schelling.Model, lj.Model, life.Model, sugarscape.Model, sir.Model}
 
 func main() { runner.Main(append(models, cluster.NATS())...) }

@@ -15,6 +15,7 @@ import (
 	"github.com/shoal-ecs/shoal/examples/life"
 	"github.com/shoal-ecs/shoal/examples/lj"
 	"github.com/shoal-ecs/shoal/examples/schelling"
+	"github.com/shoal-ecs/shoal/examples/sir"
 	"github.com/shoal-ecs/shoal/examples/sugarscape"
 	"github.com/shoal-ecs/shoal/examples/wolfsheep"
 	"github.com/shoal-ecs/shoal/runner"
@@ -55,6 +56,7 @@ func TestMemoryEstimatesFollowTheHeap(t *testing.T) {
 	checkEstimate(t, lj.Model, lj.Params{Cells: 18})
 	checkEstimate(t, flocking.Model, flocking.Params{Birds: 100_000, Width: 5000, Height: 5000, Sight: 15})
 	checkEstimate(t, schelling.Model, schelling.Params{Width: 600, Height: 600, Agents: 150_000, Radius: 1, Threshold: 1})
+	checkEstimate(t, sir.Model, sir.Params{Nodes: 50_000, Degree: 10, Infected: 10})
 	checkEstimate(t, sugarscape.Model, sugarscape.Params{Width: 800, Height: 800, Agents: 100_000, Vision: 6})
 	checkEstimate(t, wolfsheep.Model, wolfsheep.Params{Width: 800, Height: 800, Sheep: 200_000, Wolves: 100_000, Regrowth: 10, SheepBirth: 0.4, WolfBirth: 0.2})
 }

@@ -66,7 +66,7 @@ func parse(args []string) (o options, err error) {
 	case fs.NArg() > 0:
 		return o, fmt.Errorf("unexpected argument %q; to pick models, use -only", fs.Arg(0))
 	case len(o.models) == 0:
-		return o, errors.New("-only matches no model; they are wolfsheep, flocking, schelling and sugarscape")
+		return o, errors.New("-only matches no model; they are wolfsheep, flocking, schelling, sugarscape and sir")
 	case o.rounds < 1:
 		return o, fmt.Errorf("-rounds %d records nothing; give 1 or more", o.rounds)
 	case o.ticks < 0 || o.ticks == 1:

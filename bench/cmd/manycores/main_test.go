@@ -11,7 +11,7 @@ import (
 func TestItProjectsEveryModelAndSaysSo(t *testing.T) {
 	var out strings.Builder
 	require.NoError(t, run(strings.Fields("-size large -ticks 3 -rounds 2 -workers 1,64 -jobs"), &out))
-	for _, model := range []string{"wolfsheep", "flocking", "schelling", "sugarscape"} {
+	for _, model := range []string{"wolfsheep", "flocking", "schelling", "sugarscape", "sir"} {
 		assert.Regexp(t, model+`, large, 3 ticks\n.*projected.*\n +1 +1\.00 +1\.00 .*\d\n +64 +\d`, out.String())
 	}
 	assert.Contains(t, out.String(), "memory bandwidth")

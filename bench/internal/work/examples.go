@@ -6,6 +6,7 @@ import (
 	"github.com/shoal-ecs/shoal"
 	"github.com/shoal-ecs/shoal/examples/flocking"
 	"github.com/shoal-ecs/shoal/examples/schelling"
+	"github.com/shoal-ecs/shoal/examples/sir"
 	"github.com/shoal-ecs/shoal/examples/sugarscape"
 	"github.com/shoal-ecs/shoal/examples/wolfsheep"
 	"github.com/shoal-ecs/shoal/runner"
@@ -22,6 +23,8 @@ func (m Model) Open(size string, workers int) (*shoal.World, *shoal.Schedule, er
 		return open(schelling.Model, size, workers)
 	case sugarscape.Model.Name:
 		return open(sugarscape.Model, size, workers)
+	case sir.Model.Name:
+		return open(sir.Model, size, workers)
 	}
 	return nil, nil, fmt.Errorf("no example is called %q", m.Name)
 }

@@ -1,6 +1,7 @@
 package work
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -9,6 +10,7 @@ import (
 	"github.com/shoal-ecs/shoal/bench/internal/plain"
 	"github.com/shoal-ecs/shoal/examples/flocking"
 	"github.com/shoal-ecs/shoal/examples/schelling"
+	"github.com/shoal-ecs/shoal/examples/sir"
 	"github.com/shoal-ecs/shoal/examples/sugarscape"
 	"github.com/shoal-ecs/shoal/examples/wolfsheep"
 	"github.com/shoal-ecs/shoal/runner"
@@ -33,6 +35,8 @@ type Model struct {
 	// slack is the share by which the twins' metrics may differ: in one run at
 	// the size huge, and summed over several seeds at another.
 	slack, hugeSlack float64
+	// settling is how many ticks pass before chance lets the twins agree, if more than a few.
+	settling int
 }
 
 // Models returns the examples that have a twin. The plain wolfsheep, schelling
@@ -43,6 +47,7 @@ func Models() []Model {
 		twins(flocking.Model, plainFlocking, Model{HugeTicks: 5, slack: 1e-4, hugeSlack: 1e-6}),
 		twins(schelling.Model, plainSchelling, Model{HugeTicks: 20, slack: 0.02, hugeSlack: 0.02}),
 		twins(sugarscape.Model, plainSugarscape, Model{HugeTicks: 10, slack: 0.02, hugeSlack: 0.005}),
+		twins(sir.Model, plainSIR, Model{Ticks: 100, HugeTicks: 100, settling: 60, slack: 0.05, hugeSlack: 0.01}),
 	}
 }
 
@@ -61,7 +66,7 @@ func (m Model) Agree(size string, got, want Metrics) error {
 }
 
 func twins[P any](example runner.Model[P], twin func(P, uint64) (plain.Model, error), m Model) Model {
-	m.Name, m.Ticks = example.Name, example.Ticks
+	m.Name, m.Ticks = example.Name, cmp.Or(m.Ticks, example.Ticks)
 	m.Shoal = func(size string, seed uint64, workers int) (Simulation, error) {
 		p := example.Sizes[size]
 		w, s, err := start(example, p, seed, workers)
@@ -115,4 +120,19 @@ func plainSugarscape(p sugarscape.Params, seed uint64) (plain.Model, error) {
 		})
 	}
 	return plain.NewScape(newPCG(seed), p.Width, sugarscape.NewLand(w, p).Capacity.Cells(), foragers), err
+}
+
+// plainSIR starts from the example's own network and cases. Its lists lie side by side, as the example's do.
+func plainSIR(p sir.Params, seed uint64) (plain.Model, error) {
+	w, _, err := start(sir.Model, p, seed, 1)
+	stage, contacts := shoal.NewComponent[sir.Health](w), sir.Contacts(w)
+	neighbours, health, all := make([][]int32, w.Len()+1), make([]uint8, w.Len()+1), make([]int32, 0, 2*contacts.Len())
+	for e := range w.Query(stage).Entities() {
+		first := len(all)
+		for _, other := range contacts.Neighbours(e) {
+			all = append(all, int32(other.Entity.Index()))
+		}
+		neighbours[e.Index()], health[e.Index()] = all[first:], uint8(*stage.Ref(e))
+	}
+	return plain.NewEpidemic(newPCG(seed), neighbours, health, p.Transmission, p.Recovery), err
 }

@@ -68,9 +68,9 @@ func TestModelsAgreeWithTheirTwinsOnlyByRunning(t *testing.T) {
 			require.NoError(t, err)
 			twin, err := m.Plain("large", 1)
 			require.NoError(t, err)
-			require.NoError(t, twin.Run(5))
+			require.NoError(t, twin.Run(max(5, m.settling)))
 			assert.Error(t, m.Agree("large", ours.Metrics(), twin.Metrics()))
-			require.NoError(t, ours.Run(5))
+			require.NoError(t, ours.Run(max(5, m.settling)))
 			assert.NoError(t, m.Agree("large", ours.Metrics(), twin.Metrics()))
 		})
 	}

@@ -16,6 +16,7 @@ import (
 	"github.com/shoal-ecs/shoal/examples/life"
 	"github.com/shoal-ecs/shoal/examples/lj"
 	"github.com/shoal-ecs/shoal/examples/schelling"
+	"github.com/shoal-ecs/shoal/examples/sir"
 	"github.com/shoal-ecs/shoal/examples/sugarscape"
 	"github.com/shoal-ecs/shoal/examples/wolfsheep"
 	"github.com/shoal-ecs/shoal/internal/cpu"
@@ -28,6 +29,7 @@ func TestModels(t *testing.T) {
 	pinModel(t, life.Model, life.Model.Defaults, 100, 0xb71232fa7ec186a4)
 	pinModel(t, lj.Model, lj.Params{Cells: 5}, 20, 0xbdb1067e180989ef)
 	pinModel(t, schelling.Model, schelling.Model.Defaults, 5, 0x418df67208ff37ed)
+	pinModel(t, sir.Model, sir.Params{Nodes: 3000, Degree: 10, Infected: 10, Transmission: 0.1, Recovery: 0.2, Rewire: 0.2}, 20, 0x86cb39641a8bff91)
 	pinModel(t, sugarscape.Model, sugarscape.Model.Defaults, 20, 0x25e07d84bc4f737d)
 	pinModel(t, wolfsheep.Model, wolfsheep.Model.Defaults, 30, 0x1ab489c46eb7cc37)
 }
