@@ -28,6 +28,10 @@ func (p *phase) add(sys *System) {
 		body.Run = sys.runCheckedTask
 	}
 	p.addJobs(sys, sys.before...)
+	if sys.levels != nil {
+		p.addJobs(sys, sys.levelJobs()...)
+		body.StageEnd = sys.levels.stageEnd
+	}
 	sys.phase, sys.job = p, len(p.jobs)
 	p.addJobs(sys, body)
 	p.addJobs(sys, sys.after...)

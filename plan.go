@@ -64,6 +64,8 @@ func (sys *System) manner() string {
 		manner = "exclusive"
 	} else if sys.shuffled {
 		manner = "one at a time"
+	} else if sys.levels != nil {
+		manner += ", a level at a time"
 	}
 	if len(sys.conditions) > 0 {
 		manner += ", on a condition"

@@ -56,7 +56,9 @@ func (s *Schedule) trim() {
 		for _, sys := range p.systems {
 			// The pieces point at the old columns.
 			sys.epoch, sys.shares, sys.selection.Selection, sys.ranks.spawned = 0, nil, store.Selection{}, nil
-			sys.turns = nil
+			if sys.turns = nil; sys.levels != nil {
+				sys.levels.levelOrder = levelOrder{}
+			}
 			for _, list := range sys.queries {
 				list.trim()
 			}

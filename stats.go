@@ -100,6 +100,9 @@ func (w *World) bytesBesideShards() int64 {
 		for _, sys := range s.systems {
 			c.Add(reflect.ValueOf(&sys.systemRun))
 			c.Add(reflect.ValueOf(&sys.selection.Selection))
+			if sys.levels != nil {
+				c.Add(reflect.ValueOf(&sys.levels.levelOrder))
+			}
 			for _, list := range sys.queries {
 				c.Add(reflect.ValueOf(&list.selection.Selection))
 				c.Add(reflect.ValueOf(list.starts))

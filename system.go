@@ -11,7 +11,8 @@ import (
 // functions that take one, are for that set-up function alone.
 //
 // A system has one body: [System.Each], [System.Range], [System.Once],
-// [System.OneAtATime] or [System.Exclusive]; [Grid.Update] is a Range. An error or panic in it ends the Run.
+// [System.OneAtATime], [System.Exclusive] or [EachLevel]; [Grid.Update] is a Range.
+// An error or panic in it ends the Run.
 type System struct {
 	schedule  *Schedule
 	world     *World
@@ -30,6 +31,7 @@ type System struct {
 	kind       systemKind
 	exclusive  bool
 	shuffled   bool                   // its one task visits the entities one at a time
+	levels     *levels                // nil unless it visits them a level at a time
 	count      func() int             // of a Range
 	expected   func(entities int) int // see Spawns
 

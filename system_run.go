@@ -44,8 +44,10 @@ type span struct {
 
 // start is the Start of the system's job.
 func (sys *System) start() (tasks, size int) {
-	sys.numberQueries()
-	if sys.ran = sys.due(); sys.ran {
+	if sys.levels == nil { // or else its jobs have decided
+		sys.decide()
+	}
+	if sys.ran {
 		tasks, size = sys.divide()
 		sys.everRan, sys.everHadRows = true, sys.everHadRows || size > 0
 	}
@@ -53,6 +55,13 @@ func (sys *System) start() (tasks, size int) {
 		f(sys.ran)
 	}
 	return tasks, size
+}
+
+// decide reports whether the system runs this time.
+func (sys *System) decide() bool {
+	sys.numberQueries()
+	sys.ran = sys.due()
+	return sys.ran
 }
 
 // divide cuts the tick's work into tasks.
@@ -110,6 +119,10 @@ func (sys *System) cutShares() {
 	}
 	pieces := sys.selection.Pieces
 	sys.rows, sys.step, sys.shares = sys.selection.Rows, sys.stepFor(sys.selection.Rows), sys.shares[:0]
+	if sys.levels != nil {
+		sys.levels.current = false // see cutLevels
+		return
+	}
 	// A task costs more than a call of the body, and has its own value in each
 	// reduction. But a few small tables may each be much work, so those stay apart.
 	const fewestPacked = 256
@@ -147,7 +160,7 @@ func (sys *System) runTask(w *scheduler.Worker, task int) (err error) {
 	t.sys, t.worker, t.number, t.order = sys, w, task, w.Order()
 	defer t.end()
 	s := sys.share(task)
-	if sys.kind != kindEach {
+	if sys.kind != kindEach || sys.levels != nil {
 		t.span = span{from: s.from, to: s.from + s.rows}
 		return sys.call(t)
 	}
@@ -181,13 +194,22 @@ func (t *Task) eachChunk(s share, visit func(*Task) bool) bool {
 	return true
 }
 
-func (sys *System) call(t *Task) error {
-	err := sys.body(t)
+func (sys *System) call(t *Task) error { return t.returned(sys.body(t)) }
+
+// returned ends a call of the body, and returns its failure.
+func (t *Task) returned(err error) error {
+	if err == nil && t.err == nil {
+		return nil
+	}
+	return t.judge(err)
+}
+
+func (t *Task) judge(err error) error {
 	switch {
 	case t.err != nil:
 		return t.err
-	case err != nil && errors.Is(err, ErrStop):
-		sys.schedule.stopped.Store(true)
+	case errors.Is(err, ErrStop):
+		t.sys.schedule.stopped.Store(true)
 		return nil
 	}
 	return err

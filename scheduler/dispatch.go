@@ -71,7 +71,7 @@ func (p *Pool) claim(w *Worker) bool {
 		w.from, w.to = n.next, n.next+p.batchSize(n)
 		n.next = w.to
 	}
-	if !n.started || n.next == n.tasks {
+	if !n.started || n.next == n.tasks || n.opensStage(n.next) {
 		p.ready[job/64] &^= 1 << (job % 64)
 	}
 	w.holding = true
@@ -83,7 +83,7 @@ func (p *Pool) batchSize(n *node) int {
 	if n.stalls {
 		return 1
 	}
-	unclaimed := int64(n.tasks - n.next)
+	unclaimed := int64(n.claimable() - n.next)
 	each := max(n.cost()/time.Duration(n.tasks), 1)
 	size := min(max(unclaimed/int64(2*p.cores), int64(shortestBatch/each)), int64(longestBatch/each))
 	return int(min(max(size, 1), unclaimed))
@@ -104,7 +104,9 @@ func (p *Pool) settle(w *Worker, took time.Duration) {
 		}
 	default:
 		n.measure(w.to-w.from, took, p.grain)
-		n.left -= w.to - w.from
+		if n.left -= w.to - w.from; n.left == n.tasks-n.next && n.opensStage(n.next) {
+			p.offer(w.job)
+		}
 	}
 	if n.done() {
 		p.release(n)

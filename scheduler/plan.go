@@ -23,6 +23,9 @@ type Job struct {
 	Start func() (tasks, size int)
 	// Run performs one task.
 	Run func(w *Worker, task int) error
+	// StageEnd, unless it is nil, divides the tasks into stages, each of which starts
+	// when the one before has ended. It returns the first task after a task's stage.
+	StageEnd func(task int) int
 }
 
 // Conflict says that a job must wait for an earlier one.
@@ -105,6 +108,19 @@ func (p *Plan) Conflicts(job int) []Conflict { return slices.Clone(p.nodes[job].
 
 // Time returns the time that workers have spent in a job, over all runs.
 func (p *Plan) Time(job int) time.Duration { return p.nodes[job].total }
+
+// claimable returns the end of the tasks that may start along with the first unclaimed one.
+func (n *node) claimable() int {
+	if n.StageEnd == nil {
+		return n.tasks
+	}
+	return n.StageEnd(n.next)
+}
+
+// opensStage reports whether a task must wait for all of the job's tasks before it.
+func (n *node) opensStage(task int) bool {
+	return n.StageEnd != nil && task > 0 && task < n.tasks && n.StageEnd(task-1) == task
+}
 
 // cost estimates the time of all the job's tasks.
 func (n *node) cost() time.Duration { return n.pace.of(max(n.size, 1)) }

@@ -188,3 +188,32 @@ func TestPoolOutlivesEveryKindOfFailure(t *testing.T) {
 		}
 	})
 }
+
+func TestStageStartsWhenTheOneBeforeHasEnded(t *testing.T) {
+	onPools(t, func(t *testing.T, p *scheduler.Pool) {
+		const tasks, width, failing = 200, 8, 100
+		for _, want := range []error{nil, errBoom} {
+			var done atomic.Int32
+			job := newJob(tasks, func(w *scheduler.Worker, task int) error {
+				assert.GreaterOrEqual(t, int(done.Load()), task/width*width)
+				if runtime.Gosched(); task%50 == 49 {
+					w.Wait()
+				}
+				if task == failing && want != nil {
+					return want
+				}
+				done.Inc()
+				return nil
+			})
+			job.StageEnd = func(task int) int { return (task/width + 1) * width }
+			// The tasks of the later job wait, and so must not take the last free worker for good.
+			require.ErrorIs(t, do(p, job, newJob(70, func(w *scheduler.Worker, _ int) error {
+				w.Wait()
+				return nil
+			})), want)
+			if want == nil {
+				assert.EqualValues(t, tasks, done.Load())
+			}
+		}
+	})
+}

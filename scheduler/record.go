@@ -56,7 +56,7 @@ func (p *Pool) recordJob(n *node, number int, job *timeline.Job) {
 	run := n.Run
 	defer func() { n.Run = run }()
 	n.Run = func(w *Worker, task int) error {
-		r.task, r.since = timeline.Task{}, p.now()
+		r.task, r.since = timeline.Task{OpensStage: n.opensStage(task)}, p.now()
 		err := run(w, task)
 		r.task.Took = p.split()
 		job.Tasks[task] = r.task

@@ -30,6 +30,12 @@ func Slice[T any](v Value, from, to int) []T {
 	return unsafe.Slice((*T)(v.p), to)[from:]
 }
 
+// Refs returns values as pointers to T, in the same memory: a Value is laid out as
+// one pointer. The caller vouches for the type.
+func Refs[T any](values []Value) []*T {
+	return unsafe.Slice((**T)(unsafe.Pointer(unsafe.SliceData(values))), len(values))
+}
+
 // Nil reports whether v points at nothing.
 func (v Value) Nil() bool { return v.p == nil }
 

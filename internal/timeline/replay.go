@@ -88,7 +88,9 @@ func (r *replay) claim() bool {
 		case h.task == start && !slices.ContainsFunc(job.After, unfinished):
 			h.rest.Took = job.Start
 		case h.task != start && h.task < len(job.Tasks) && state.left <= len(job.Tasks):
-			h.rest = job.Tasks[h.task]
+			if h.rest = job.Tasks[h.task]; h.rest.OpensStage && state.left > len(job.Tasks)-h.task {
+				continue
+			}
 		default:
 			continue
 		}

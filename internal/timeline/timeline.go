@@ -34,6 +34,8 @@ type Task struct {
 	// Draw and Wait are how far into that time it called the worker's methods of
 	// those names, or 0 if it did not.
 	Draw, Wait time.Duration
+	// OpensStage says that neither it nor a later task starts before the earlier ones have ended.
+	OpensStage bool
 }
 
 type key struct{}
@@ -96,6 +98,8 @@ func Median(logs []Log) (Log, error) {
 					Took: median(func(l Log) time.Duration { return l.Plans[p].Jobs[j].Tasks[t].Took }),
 					Draw: median(func(l Log) time.Duration { return l.Plans[p].Jobs[j].Tasks[t].Draw }),
 					Wait: median(func(l Log) time.Duration { return l.Plans[p].Jobs[j].Tasks[t].Wait }),
+
+					OpensStage: logs[0].Plans[p].Jobs[j].Tasks[t].OpensStage,
 				}
 			}
 		}
