@@ -23,7 +23,7 @@ type Grid[T any] struct {
 
 type gridState[T any] struct {
 	Lattice Lattice
-	Cells   []T `footprint:"shallow"` // the user may be writing to them
+	Cells   []T `footprint:"shallow" restore:"in place"` // the user may be writing to them
 }
 
 // gridDefinition is immutable.

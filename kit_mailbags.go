@@ -23,7 +23,9 @@ type mail[M any] interface {
 }
 
 // mailState has what each system last sent, the oldest first. It is guarded by the access sets.
-type mailState[M any] struct{ Bags []mailbag[M] }
+type mailState[M any] struct {
+	Bags []mailbag[M] `restore:"in place"`
+}
 
 type mailbag[M any] struct {
 	Sender  string

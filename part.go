@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
+	"sync"
 
 	"github.com/shoal-ecs/shoal/internal/codec"
 	"github.com/shoal-ecs/shoal/internal/store"
@@ -68,6 +69,7 @@ type partKind struct {
 	partID
 	keeping
 	definition Definition[reflect.Value]                // for pointers to the state; see untyped
+	walker     func() *codec.Codec                      // of the state
 	forget     func(state reflect.Value, dead []Entity) // nil unless the definition is a Forgetter
 }
 
@@ -82,7 +84,8 @@ type Part struct {
 	key   int           // in access sets
 	state reflect.Value // a pointer
 
-	lost  int64 // see Use.lose; written between ticks
+	arena codec.Arena // of the slices that Restore gave the state
+	lost  int64       // see Use.lose; written between ticks
 	fills fills
 }
 
@@ -106,7 +109,8 @@ func register[S any](w *World, id partID, k keeping, d Definition[S]) (*Part, *S
 	defer w.mu.Unlock()
 	p := w.parts.byID[id]
 	if p == nil {
-		kind := partKind{partID: id, keeping: k, definition: untyped[S]{d}}
+		kind := partKind{partID: id, keeping: k, definition: &untyped[S]{d}}
+		kind.walker = sync.OnceValue(func() *codec.Codec { return codec.Compile(reflect.TypeFor[S]()) })
 		if f, ok := d.(Forgetter[S]); ok {
 			kind.forget = func(state reflect.Value, dead []Entity) { f.Forget(store.As[S](store.ValueAt(state)), dead) }
 		}
@@ -126,7 +130,7 @@ func (p *Part) mustBeOf(w *World) { w.mustOwn(p.world, p.kind) }
 // except in an exclusive system or an observer.
 func (p *Part) MustBeOutsideTick() { p.world.mustBeOutsideTick() }
 
-func (p *Part) codec() *codec.Codec { return codec.Compile(p.state.Type().Elem()) }
+func (p *Part) codec() *codec.Codec { return p.walker() }
 
 // untyped hides the type of a definition's state from the engine.
 type untyped[S any] struct{ typed Definition[S] }

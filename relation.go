@@ -42,7 +42,7 @@ type relation struct {
 
 type relationState struct {
 	OnDeath OnDeath
-	Nodes   links.Lists
+	Nodes   links.Lists `restore:"in place"`
 }
 
 // relationDefinition is immutable.

@@ -25,6 +25,7 @@ func (w *World) Shrink() error {
 		w.names = names{refit(w.names.of), refit(w.names.holder)}
 		for _, p := range w.parts.all {
 			p.definition.Trim(&p.state)
+			p.arena.Release()
 		}
 		for _, s := range w.schedules.all.Live() {
 			s.trim()

@@ -63,6 +63,8 @@ type World struct {
 	typeNames  typeNames
 	migrations migrations
 	schedules  schedules
+	team       store.Team // for calls on the whole world
+	restorer   restorer
 	queries    weaklist.List[Query] // those that Shrink must see to
 }
 

@@ -21,7 +21,8 @@ type Codec struct {
 	opaque   *node  // the first part of the type that has no portable value, or nil
 	opaqueAt string // the path to opaque
 
-	unstorable error // what Storable returns
+	unstorable         error // what Storable returns
+	sure, callsMethods bool
 
 	// dynamic caches a *Codec for each reflect.Type met inside an interface,
 	// since Compile cannot know those. It guards itself.
@@ -34,8 +35,13 @@ func Compile(t reflect.Type) *Codec {
 	c := &Codec{root: buildTree(t), nameHash: hash.String(0, TypeName(t))}
 	c.opaque, c.opaqueAt = c.root.find(map[*node]bool{}, kindOpaque)
 	c.unstorable = c.checkStorable()
+	c.callsMethods = c.root.holds(func(n *node) bool { return n.marshals && !n.isTime || n.kind == kindInterface })
+	c.sure = c.unstorable == nil && !c.callsMethods && !c.root.holds(func(n *node) bool { return n.recursive || n.kind == kindMap })
 	return c
 }
+
+// CallsMethods reports whether a walk may call a marshalling method of the user's.
+func (c *Codec) CallsMethods() bool { return c.callsMethods }
 
 // TypeName returns a name for t that is the same in every process: the full
 // package path and name of a named type, and t.String() for any other.

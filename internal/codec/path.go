@@ -33,6 +33,20 @@ func (n *node) find(seen map[*node]bool, kinds ...kind) (*node, string) {
 	return nil, ""
 }
 
+// holds reports whether n or a node under it passes the test. It does not look into a type that marshals itself.
+func (n *node) holds(test func(*node) bool) bool {
+	seen := map[*node]bool{}
+	var visit func(*node) bool
+	visit = func(n *node) bool {
+		if n == nil || seen[n] {
+			return false
+		}
+		seen[n] = true
+		return test(n) || !n.marshals && (visit(n.elem) || slices.ContainsFunc(n.fields, func(f field) bool { return visit(f.node) }))
+	}
+	return visit(n)
+}
+
 // elemStep returns what going from n to n.elem adds to a path.
 func (n *node) elemStep() string {
 	if n.kind == kindArray || n.kind == kindSlice {

@@ -31,8 +31,10 @@ type node struct {
 	elem   *node   // of an array, pointer or slice; for a map, a struct of key and value
 	len    int     // of an array
 	fields []field // of a struct, without the blank and transient ones
-	kind   kind
-	blend  blend // of the value's own memory
+	// transients are the other fields of a struct, if they have a name and a size. Their nodes have only a type.
+	transients []field
+	kind       kind
+	blend      blend // of the value's own memory
 
 	// marshals says that the portable form comes from MarshalBinary. The rest
 	// of the node still describes the memory.
@@ -42,6 +44,8 @@ type node struct {
 	words  wordKind
 	// versioned says, of a root, that some part is either, so that values may need format 2.
 	versioned bool
+	// recursive says, of a pointer, slice or map, that its elements can hold its own type.
+	recursive bool
 	// flat says that the type holds only bools and numbers. That is so on
 	// every architecture or on none.
 	flat bool
@@ -62,8 +66,9 @@ type node struct {
 // A field is part of a struct's node, and read-only like it.
 type field struct {
 	*node
-	step   string // what the field adds to a path, such as ".Inner"
-	offset uintptr
+	step    string // what the field adds to a path, such as ".Inner"
+	offset  uintptr
+	inPlace bool // see Codec.Overwrite
 }
 
 // A builder makes one tree, on one goroutine.
@@ -86,6 +91,9 @@ func buildTree(t reflect.Type) *node {
 		} else {
 			n.elem = b.node(n.typ.Elem())
 		}
+	}
+	for _, n := range b.unlinked {
+		n.recursive = n.elem.holds(func(part *node) bool { return part == n })
 	}
 	root.versioned = b.versioned
 	return root
@@ -156,10 +164,14 @@ func (b *builder) fillStruct(n *node) {
 			blank := f.Name == "_"
 			n.transient = n.transient || !blank
 			n.bitwise = n.bitwise && blank && b.node(f.Type).bitwise
+			if !blank && f.Type.Size() > 0 {
+				n.transients = append(n.transients, field{node: &node{typ: f.Type}, offset: f.Offset})
+			}
 			continue
 		}
 		part := b.fieldNode(f)
-		n.fields = append(n.fields, field{node: part, step: "." + f.Name, offset: f.Offset})
+		inPlace := part.kind == kindSlice && f.Tag.Get("restore") == "in place"
+		n.fields = append(n.fields, field{node: part, step: "." + f.Name, offset: f.Offset, inPlace: inPlace})
 		n.flat = n.flat && part.flat
 		n.plain = n.plain && part.plain
 		n.bitwise = n.bitwise && part.bitwise

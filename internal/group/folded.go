@@ -20,19 +20,19 @@ type Fold[T any] struct {
 // It is plain data, safe for concurrent reading.
 type Folded[T any] struct {
 	// Boxes are numbered as those of [Mail].
-	Boxes []Table[T]
+	Boxes []Table[T] `restore:"in place"`
 	// Far has the boxes of FarShards, which rise, and lie too far out for Boxes to reach.
-	Far       []Table[T]
-	FarShards []uint32
+	Far       []Table[T] `restore:"in place"`
+	FarShards []uint32   `restore:"in place"`
 }
 
 // Table has the folded letters of one box.
 type Table[T any] struct {
 	// Slots are found by the low bits of an index. There are only as many as the
 	// letters deserve. A free one has no addressee, and holds the identity.
-	Slots []Letter[T]
+	Slots []Letter[T] `restore:"in place"`
 	// Rest has, by rising handle, the addressees whose slots others took first.
-	Rest []Letter[T]
+	Rest []Letter[T] `restore:"in place"`
 }
 
 // ToAll returns the fold of the letters to all, or nil if there were none.

@@ -8,9 +8,9 @@ import "slices"
 // concurrent reading.
 type Index[V any] struct {
 	// Starts has, for each key and one more, where its items begin.
-	Starts []uint32
+	Starts []uint32 `restore:"in place"`
 	// Items are by key, and within a key in the fixed order.
-	Items []V
+	Items []V `restore:"in place"`
 }
 
 // Range returns the items of the keys from from up to to.

@@ -15,7 +15,7 @@ type Mail[T any] struct {
 	// Boxes has the letters to all, and then those for each shard. A box is
 	// indexed only as finely as its number of letters deserves, so that a few
 	// letters in a large world cost little.
-	Boxes []Index[Letter[T]]
+	Boxes []Index[Letter[T]] `restore:"in place"`
 }
 
 // ToAll returns the letters to all.

@@ -1,7 +1,6 @@
 package store
 
 import (
-	"slices"
 	"unsafe"
 
 	"github.com/shoal-ecs/shoal/entity"
@@ -9,12 +8,12 @@ import (
 	"github.com/shoal-ecs/shoal/shard"
 )
 
-// Image is the contents of a store, apart from any. Making one can fail and
+// Image is the contents of a store, as they were read from a snapshot. Making one can fail and
 // installing it cannot, so a store is either replaced whole or left alone.
 // It belongs to one goroutine, and is used up by [Store.Install].
 type Image struct {
 	clock   uint64
-	types   []*Type // of the store it came from; only Go is looked at
+	types   []*Type // only Go is looked at
 	tracked []bool  // by index in types
 	shards  []shardImage
 }
@@ -52,47 +51,6 @@ func (s *Store) UsedTypes() (hasValues map[*Type]bool) {
 	return hasValues
 }
 
-// Image returns a deep copy of the store's contents. Nothing may change beside it.
-func (s *Store) Image() (*Image, error) {
-	shards := s.Shards()
-	img := &Image{clock: s.Clock, types: s.Types(), shards: make([]shardImage, len(shards))}
-	for _, t := range img.types {
-		img.tracked = append(img.tracked, t.Tracked())
-	}
-	errs := make([]error, len(shards))
-	eachShard(len(shards), func(n int) { img.shards[n], errs[n] = shards[n].image() })
-	for _, err := range errs {
-		if err != nil {
-			return nil, err
-		}
-	}
-	return img, nil
-}
-
-func (sh *Shard) image() (shardImage, error) {
-	img := shardImage{slots: newShard(sh.Number)}
-	img.slots.Shard = sh.Shard
-	for _, t := range sh.Tables() {
-		table := tableImage{number: t.number(), entities: slices.Clip(slices.Clone(t.Entities))}
-		for _, typ := range t.Archetype.Types {
-			var values, marks unsafe.Pointer
-			if n := len(t.Entities); n > 0 && typ.size > 0 {
-				values = typ.allocColumn(n, t.number()*len(t.columns)+t.find(typ))
-				if err := typ.Codec().Copy(values, t.Column(typ).p, n); err != nil {
-					return img, err
-				}
-			}
-			if m := t.Marks(typ); len(m) > 0 {
-				marks = unsafe.Pointer(&slices.Clone(m)[0]) // a column is an untyped array
-			}
-			table.types = append(table.types, typ.ID)
-			table.values, table.marks = append(table.values, values), append(table.marks, marks)
-		}
-		img.tables = append(img.tables, table)
-	}
-	return img, nil
-}
-
 // Alive reports whether e is alive in the image.
 func (img *Image) Alive(e entity.ID) bool {
 	n := uint(e.Index() / shard.Size)
@@ -126,7 +84,8 @@ func (s *Store) Install(img *Image) {
 	s.grow(len(img.shards)-1, func(n int) *Shard { return img.shards[n].slots })
 	s.dropSlabs()
 	shards := s.Shards()
-	eachShard(len(shards), func(n int) {
+	var team Team
+	team.Each(JobFunc(func(_, n int) {
 		if n < len(img.shards) {
 			shards[n].install(img.shards[n], types)
 			return
@@ -134,7 +93,7 @@ func (s *Store) Install(img *Image) {
 		// A shard cannot go while Alive may be reading it, but one that was
 		// never used behaves exactly like one that does not exist.
 		shards[n].install(shardImage{slots: newShard(n)}, types)
-	})
+	}), len(shards), true)
 	s.era.Inc()
 }
 
@@ -167,6 +126,11 @@ func (sh *Shard) install(img shardImage, known []*Type) {
 			}
 		}
 	}
+	sh.listUnused()
+}
+
+// listUnused follows the making of tables with given numbers.
+func (sh *Shard) listUnused() {
 	for number, t := range sh.tables {
 		if t == nil {
 			sh.unused = append(sh.unused, uint32(number))

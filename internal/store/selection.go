@@ -40,7 +40,10 @@ type shardPieces struct {
 // The arguments must be the same each time, and nothing may change the store beside it.
 func (s *Selection) Refresh(st *Store, matches func(*Archetype) bool, types []*Type) (changed bool) {
 	if era := st.era.Load(); era != s.era {
-		*s, changed = Selection{era: era}, true
+		s.era, changed = era, true
+		for n := range s.shards {
+			s.shards[n].changes = 0
+		}
 	}
 	shards := st.Shards()
 	s.shards = buffer.Extend(s.shards, len(shards))

@@ -8,6 +8,7 @@ import (
 	"go.uber.org/atomic"
 
 	"github.com/shoal-ecs/shoal/entity"
+	"github.com/shoal-ecs/shoal/internal/codec"
 	"github.com/shoal-ecs/shoal/shard"
 )
 
@@ -36,6 +37,7 @@ type Shard struct {
 	tableOf    map[*Archetype]*Table
 	referenced *[shard.Size / 64]uint64 // nil until an entity is referenced
 	holed      []*Table                 // those that Compact must visit
+	arena      codec.Arena              // of the slices in the values that Restore gave it
 	// The slots come last, so that the collector need not scan them.
 	shard.Shard
 }

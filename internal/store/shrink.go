@@ -9,6 +9,7 @@ import (
 // order, even when empty. Nothing else may use the store meanwhile.
 func (s *Store) Shrink() {
 	for _, sh := range s.Shards() {
+		sh.arena.Release()
 		for _, t := range sh.Tables() {
 			if fit := capacityFor(len(t.Entities)); fit < cap(t.Entities) || t.carved {
 				t.resize(min(fit, cap(t.Entities)), false)

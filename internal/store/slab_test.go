@@ -123,13 +123,17 @@ func TestTradedColumnsSurviveShrink(t *testing.T) {
 	a.requireIntact(t, alikeShards*alikeRows)
 }
 
-func TestInstallLetsGoOfSlabs(t *testing.T) {
+func TestRestoreLetsGoOfSlabs(t *testing.T) {
 	a := newAlike()
-	img, err := a.Image()
-	require.NoError(t, err)
+	carved := a.carved()
 	a.Shards()[5].DespawnAll(a.table(5, 0))
-	a.Install(img)
-	assert.Zero(t, a.carved())
+	var r Restorer
+	require.NoError(t, r.Prepare(a.Store, newAlike().Store, new(Team)))
+	for n := range r.Begin(false) {
+		r.Shard(n)
+	}
+	r.End()
+	assert.Equal(t, carved, a.carved(), "the tables keep their columns")
 	assert.Nil(t, a.table(5, 0).Archetype.slabs.latest)
 	for _, sh := range a.Shards() {
 		a.fill(sh, 1)

@@ -71,14 +71,19 @@ func (sh *Shard) sweep() {
 		if t.forgetEdges(); len(t.Entities) > 0 {
 			return false
 		}
-		for _, typ := range t.Archetype.Types {
-			sh.store.publish(typ, t, nil)
-		}
-		sh.tables[t.number()], sh.unused = nil, append(sh.unused, uint32(t.number()))
-		delete(sh.tableOf, t.Archetype)
-		sh.store.release(t.Archetype)
+		sh.free(t)
 		return true
 	})
+}
+
+// free drops an empty table, to which no edge leads, from all but the shard's order.
+func (sh *Shard) free(t *Table) {
+	for _, typ := range t.Archetype.Types {
+		sh.store.publish(typ, t, nil)
+	}
+	sh.tables[t.number()], sh.unused = nil, append(sh.unused, uint32(t.number()))
+	delete(sh.tableOf, t.Archetype)
+	sh.store.release(t.Archetype)
 }
 
 func (t *Table) forgetEdges() { t.recent, t.edges = [len(t.recent)]*edge{}, nil }
