@@ -17,6 +17,7 @@ package shoal_test
 //	linear_test.go      linearizability of changes to an idle world
 //	schedule_test.go    random schedules on any workers; what may overlap
 //	checkpoint_test.go  saving, cloning and restoring among those schedules
+//	desync_test.go      comparing and replaying the worlds of those schedules
 //	fault_test.go       each kind of fault at each point of a tick
 //	failures_test.go    ways in which other ECS libraries have failed
 

@@ -121,8 +121,5 @@ func (p piece) compare(q piece) int {
 		}
 		return p.what
 	}
-	return cmp.Or(
-		cmp.Compare(p.entity.Index()-1, q.entity.Index()-1), // 0 wraps round to last
-		cmp.Compare(p.entity.Generation(), q.entity.Generation()),
-		cmp.Compare(rank(p), rank(q)))
+	return cmp.Or(compareEntities(p.entity, q.entity), cmp.Compare(rank(p), rank(q)))
 }
