@@ -41,7 +41,11 @@ func (t *text) esriHeader() (shape shoal.Lattice, noData float64, _ error) {
 		if isESRI(h) && (v < 1 || v != math.Trunc(v)) {
 			return shape, 0, fmt.Errorf("line %d gives %s as %.40s; write a whole number from 1 up", h.number, key, value)
 		}
-		header[strings.TrimSuffix(key, "_value")] = v
+		name := strings.TrimSuffix(key, "_value")
+		if _, twice := header[name]; twice {
+			return shape, 0, fmt.Errorf("line %d gives %s a second time; keep only one", h.number, key)
+		}
+		header[name] = v
 	}
 	width, height := header["ncols"], header["nrows"]
 	if width == 0 || height == 0 {

@@ -25,8 +25,14 @@ func (t *text) readTable() (r raster, err error) {
 	first, cells := t.number, t.cells(t.text)
 	skip = max(skip, indent(cells))
 	margin, width := indent(cells), len(cells)-skip
+	digits := len(strings.TrimSpace(t.text)) // in each line so far, or else 0
 	for more := true; more; more = t.next() {
-		if cells = t.cells(t.text); indent(cells) < margin {
+		if row := strings.TrimSpace(t.text); len(row) != digits || strings.Trim(row, "0123456789") != "" {
+			digits = 0
+		}
+		if cells = t.cells(t.text); len(cells)-skip != width && isProse(cells) {
+			return r, fmt.Errorf("line %d is %.40q, which is no row of numbers; remove it, or start it with #", t.number, t.text)
+		} else if indent(cells) < margin {
 			return r, fmt.Errorf("line %d has nothing in column %d, unlike line %d; write a number, or NA for no data", first, margin, t.number)
 		} else if len(cells)-skip != width || width == 0 {
 			return r, fmt.Errorf("line %d ends in column %d, and line %d in column %d; give each row as many cells, with NA for no data",
@@ -40,7 +46,16 @@ func (t *text) readTable() (r raster, err error) {
 			return r, err
 		}
 	}
+	if digits > 2 && r.shape.Height > 1 { // as mazes are often typed
+		return r, fmt.Errorf("each line from line %d on has %d digits, which may be one cell or a cell each; "+
+			"put spaces between the cells, or a comma after a line's only one", first, digits)
+	}
 	return r, nil
+}
+
+func isProse(cells []string) bool {
+	numbers, _ := count(cells)
+	return numbers == 0
 }
 
 // indent counts the empty cells at the start of a row.
@@ -53,7 +68,7 @@ func (t *text) checkHeadings(row []string) error {
 	for _, h := range t.headings {
 		cells := t.cells(h.text)
 		numbers, words := count(cells)
-		if numbers > words || numbers > 0 && len(cells) == len(row) {
+		if numbers > words || len(cells) == len(row) && (numbers > 0 || slices.ContainsFunc(cells, spreadsheetError.MatchString)) {
 			t.line = h
 			_, err := t.appendNumbers(nil, cells, indent(cells))
 			return err

@@ -50,6 +50,8 @@ func TestTextAsPeopleSaveIt(t *testing.T) {
 		assert.Equal(t, "3 2 [1 2.5 3 -4 NaN 6]", shown(t, file), "%q", file)
 	}
 	assert.Equal(t, "1 2 [1 2]", shown(t, "1\n2\n"))
+	assert.Equal(t, "1 2 [100 200]", shown(t, "100,\n200,\n"))
+	assert.Equal(t, "1 2 [100 20]", shown(t, "100\n20\n"))
 	assert.Equal(t, "2 1 [1.234 0.5]", shown(t, "1,234;0,5\n"))
 	assert.Equal(t, "2 1 [1.234 0.5]", shown(t, "1.234;0.5\n"))
 	assert.Equal(t, "2 1 [1.234 5]", shown(t, "1.234,5\n"))
@@ -68,6 +70,10 @@ func TestBrokenTextNamesItsLine(t *testing.T) {
 		",2,3\n4,5,6\n":                      "line 1 has nothing in column 1",
 		"#DIV/0!,2\n4,5\n":                   `line 1 has "#DIV/0!" in column 1`,
 		"1,2\n#REF!,5\n":                     `line 2 has "#REF!" in column 1`,
+		"#REF!,#REF!\n4,5\n":                 `line 1 has "#REF!" in column 1`,
+		"1,2\n3,4\nFrom a survey\n":          `line 3 is "From a survey", which is no row`,
+		"A maze\n1111\n1001\n":               "from line 2 on has 4 digits",
+		"ncols 2\nnrows 1\nncols 1\n1\n":     "line 3 gives ncols a second time",
 		",0,1\n,5,6\n":                       "line 1 may number the columns",
 		"1;2\n1,234;5\n":                     `line 2 has "1,234", whose comma may mark`,
 		"1.234;2\n0,5;5\n":                   `line 2 has "0,5" and line 1 has "1.234"`,
