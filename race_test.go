@@ -16,6 +16,7 @@ package shoal_test
 //	features_test.go    that world's links, marks, events and copies
 //	linear_test.go      linearizability of changes to an idle world
 //	schedule_test.go    random schedules on any workers; what may overlap
+//	access_test.go      what the systems of those schedules can declare
 //	checkpoint_test.go  saving, cloning and restoring among those schedules
 //	desync_test.go      comparing and replaying the worlds of those schedules
 //	fault_test.go       each kind of fault at each point of a tick
