@@ -17,6 +17,7 @@ import (
 	. "github.com/shoal-ecs/shoal/internal/tests/fixture"
 	"github.com/shoal-ecs/shoal/internal/tests/probe"
 	"github.com/shoal-ecs/shoal/internal/tests/soak"
+	"github.com/shoal-ecs/shoal/network"
 	"github.com/shoal-ecs/shoal/shard"
 )
 
@@ -36,6 +37,9 @@ type reference struct {
 	linked  int                           // how many links have been made
 	marks   map[shoal.Entity]modelMarks   // since the watchers last ran
 	events  eventLog                      // since the last check
+
+	edges       modelEdges    // nil without a graph
+	edgeChanges []func() bool // wait for the end of the barrier
 }
 
 // count notes whether a change did something, and passes that on.
@@ -102,6 +106,7 @@ type trial struct {
 	reports int64
 	calls   int64
 
+	graph     network.Graph[int]
 	relations [2]modelRelation // by OnDeath
 	observed  eventLog         // nil without observers
 	watchers  *shoal.Schedule
@@ -133,6 +138,7 @@ func newTrial(t *rapid.T) *trial {
 		{x.w.Query(), func(Contents) bool { return true }},
 	}
 	x.addFeatures()
+	x.addGraph()
 	return x
 }
 
@@ -159,6 +165,8 @@ type caller struct {
 	born    []shoal.Entity
 	effects []func()
 	q       modelQuery // of the current call
+
+	graphWriter network.Writer[int] // in a task
 }
 
 func (c *caller) then(effect func()) { c.effects = append(c.effects, effect) }
@@ -204,6 +212,7 @@ var modelOps = map[string]func(c *caller, e shoal.Entity, k *TestKind, v int){
 	"unlink":     (*caller).unlink,
 	"copy":       (*caller).copy,
 	"touch":      (*caller).touchPart,
+	"edge":       func(c *caller, e shoal.Entity, _ *TestKind, v int) { c.changeEdge(e, v) },
 	"despawn all": func(c *caller, _ shoal.Entity, _ *TestKind, _ int) {
 		c.q.DespawnAll(c.c)
 		c.thenEach(c.matching(c.q), c.despawn)
@@ -277,6 +286,7 @@ func (x *trial) commit(callers ...*caller) {
 		}
 	}
 	x.settle()
+	x.settleEdges()
 }
 
 // tick makes random calls from the tasks of some systems. With failure not nil,
@@ -287,9 +297,10 @@ func (x *trial) tick(failure error) (callers []*caller) {
 		first := len(callers)
 		callers = append(callers, make([]*caller, len(tasks))...)
 		s.Add(fmt.Sprint(system), func(sys *shoal.System) {
+			out := x.writeGraph(sys)
 			EachIndex(sys, len(tasks), func(task *shoal.Task, i int) error {
 				runtime.Gosched() // so that other workers get tasks
-				callers[first+i] = (&caller{trial: x, c: task}).call(tasks[i]...)
+				callers[first+i] = (&caller{trial: x, c: task, graphWriter: out}).call(tasks[i]...)
 				return nil
 			})
 		})
@@ -360,6 +371,7 @@ var modelChecks = []func(x *trial){
 	(*trial).checkHandles,
 	(*trial).checkQueries,
 	(*trial).checkLinks,
+	(*trial).checkEdges,
 	(*trial).checkEvents,
 	(*trial).checkDynamic,
 }
