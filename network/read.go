@@ -22,7 +22,7 @@ var errTooLarge = fmt.Errorf("it is larger than the limit of %d GiB; leave out s
 
 // An EdgeList is what a file holds. It is plain data.
 type EdgeList struct {
-	// Names has each node's id as the file spells it. Nodes are numbered as they first appear.
+	// Names has each node's id as the file spells it, but 7 for 7.0. Nodes are numbered as they first appear.
 	Names []string
 	// Edges has an edge for each line, with any loops and repeats.
 	Edges []Edge
@@ -138,6 +138,9 @@ var (
 )
 
 func (p *parser) node(l line, id string) (int32, error) {
+	if whole, ok := strings.CutSuffix(id, ".0"); ok && isWhole(id) {
+		id = whole
+	}
 	number, known := p.numbers[id]
 	switch {
 	case known:

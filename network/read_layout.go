@@ -21,6 +21,8 @@ var (
 	fromName   = regexp.MustCompile(`^((source|src|from)(node)?(id|name)?|(node|vertex|id|v)1|nodea)$`)
 	toName     = regexp.MustCompile(`^((target|dst|dest|destination|to)(node)?(id|name)?|(node|vertex|id|v)2|nodeb)$`)
 	weightName = regexp.MustCompile(`^(edge)?weights?$`)
+	// serialName is a kind of name that both columns and nodes are given.
+	serialName = regexp.MustCompile(`^((node|vertex|id|v)\d+|node[a-z])$`)
 	decoration = regexp.MustCompile(`\(.*\)|[^\pL\pN]`)
 )
 
@@ -51,6 +53,12 @@ func findLayout(top []line) (layout, []line, error) {
 			if from < 0 || to < 0 || separator == ' ' && isProse(cells, top[i+1:]) {
 				continue
 			}
+			if hasSerialIDs(top[:i], separator, cells, from, to) {
+				continue
+			}
+			if hasSerialIDs(top[i+1:], separator, cells, from, to) {
+				return layout{}, nil, l.errorf("may be a header or an edge; %s, in its place or above it", nameColumns)
+			}
 			// What is as wide as the header, and has a number for an id, is more likely an edge than a title.
 			for _, above := range top[:i] {
 				if row, _ := cut(above.text, separator); len(row) == len(cells) && isWhole(row[from]) && isWhole(row[to]) {
@@ -61,6 +69,17 @@ func findLayout(top []line) (layout, []line, error) {
 		}
 	}
 	return guessLayout(top)
+}
+
+// hasSerialIDs reports whether a header such as "node1,node2" looks just like an edge of these lines.
+func hasSerialIDs(others []line, separator rune, header []string, from, to int) bool {
+	serial := func(row []string) bool {
+		return len(row) > max(from, to) && column(row[from:from+1], serialName) == 0 && column(row[to:to+1], serialName) == 0
+	}
+	return serial(header) && slices.ContainsFunc(others, func(l line) bool {
+		row, _ := cut(l.text, separator)
+		return serial(row) && !slices.Equal(row, header)
+	})
 }
 
 // isProse tells a title such as "Flights from Oslo to Rome" from a header with spaces between its names.
@@ -119,6 +138,9 @@ func guessLayout(top []line) (layout, []line, error) {
 	found := layout{separator, at, at + 1, -1, at, len(row), top[start].number, nil}
 	if len(row) > at+2 {
 		found.weight = at + 2
+	}
+	if named := column(row, weightName); named >= 0 && named < at+2 {
+		return layout{}, nil, top[start].errorf("names the weights where an end should be; %s", nameColumns)
 	}
 	if start > 0 && found.weight >= 0 {
 		above := top[start-1]

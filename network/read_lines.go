@@ -105,7 +105,8 @@ func indent(cells []string) (n int) {
 	return n
 }
 
+// isWhole takes 7.0 too, which is how pandas writes a column of ids that once had a gap.
 func isWhole(cell string) bool {
-	digits := strings.TrimPrefix(cell, "-")
+	digits := strings.TrimSuffix(strings.TrimPrefix(cell, "-"), ".0")
 	return digits != "" && !strings.ContainsFunc(digits, func(r rune) bool { return r < '0' || r > '9' })
 }

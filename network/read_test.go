@@ -33,6 +33,8 @@ func TestListsAsPeopleHaveThem(t *testing.T) {
 		"Who met whom\ruser;friend\r7;90000000000\r90000000000;0\r0;7\r",
 		"Trips from home to work\n7 90000000000\n90000000000 0\n0 7\n",
 		",source,target\n0,7,90000000000\n1,90000000000,0\n2,0,7\n",
+		"user,friend\n7,90000000000.0\n90000000000,0.0\n0,7.0\n",
+		"node1 node2\n7 90000000000\nnode1 node2\n90000000000 0\n0 7\n",
 		",7,90000000000,\n,90000000000,0,\n,0,7,\n")
 	assertLists(t, network.EdgeList{Names: numbers, Edges: triangle, Weights: []float64{0.5, -2, 1.125}},
 		"7 90000000000 0,5\n90000000000 0 -2\n0 7 1,125\n",
@@ -45,6 +47,7 @@ func TestListsAsPeopleHaveThem(t *testing.T) {
 		"Source,Target,Type,Id,Label,timeset,Weight\nAnn Lee,Zoë,Directed,0,\"a, b\",,0.5\nZoë,Bo,Directed,1,,,2\nBo,Ann Lee,Directed,2,,,3\n",
 		"a;b;weight\nAnn Lee;Zoë;0,5\nZoë;Bo;2\nBo;Ann Lee;3\n",
 		"Ann Lee\tZoë\t5e-1\nZoë\tBo\t2\nBo\tAnn Lee\t3\n")
+	assertLists(t, network.EdgeList{Names: []string{"v0", "v1", "v2"}, Edges: triangle}, "v0 v1\nv1 v2\nv2 v0\n", "from to\nv0 v1\nv1 v2\nv2 v0\n")
 	assertLists(t, network.EdgeList{Names: []string{"#a", "007"}, Edges: triangle[:1]}, "\"#a\",007\n")
 	assertLists(t, network.EdgeList{Names: []string{"a", "b"}, Edges: triangle[:1]}, "\xff\xfea\x00\t\x00b\x00")
 }
@@ -68,6 +71,8 @@ func TestABrokenLineGetsItsNumber(t *testing.T) {
 		"a;b;1,5\nb;c;1.234\n":          "and line 2 a point",
 		"a,b\nb,c\n\"c,d\n":             "line 3",
 		"a,#b\n#b,a\n":                  `line 1, "a,#b", has an id that starts as a comment`,
+		"node1,node2\nnode2,node3\n":    `line 1, "node1,node2", may be a header or an edge`,
+		"Target,Weight\nBo,1.5\n":       `line 1, "Target,Weight", names the weights`,
 		"a,Zo\xeb\n":                    "not in UTF-8",
 		"1.23E+11,5\n":                  "a spreadsheet has rounded",
 		"id,a,b\n0,1,2\n":               `line 1, "id,a,b", does not say which columns`,
