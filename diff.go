@@ -107,7 +107,7 @@ type differ struct {
 }
 
 func diff(a, b *World) ([]Difference, error) {
-	values, err := store.Compare(a.store, b.store)
+	values, err := store.Compare(a.store, b.store, &a.team)
 	if err != nil {
 		return nil, err
 	}

@@ -54,11 +54,11 @@ func (c comparison) shards() (a, b []*Shard) {
 
 // Compare returns the differences in entities and values, shard by shard. Values
 // are equal if their memory is, or else their hashes. Nothing may change beside it.
-func Compare(a, b *Store) ([]Difference, error) {
+func Compare(a, b *Store, team *Team) ([]Difference, error) {
 	c := newComparison(a, b)
 	ours, theirs := c.shards()
 	found, errs := make([][]Difference, len(ours)), make([]error, len(ours))
-	eachShard(len(ours), func(n int) { found[n], errs[n] = c.shard(ours[n], theirs[n]) })
+	team.Each(JobFunc(func(_, n int) { found[n], errs[n] = c.shard(ours[n], theirs[n]) }), len(ours), true)
 	for _, err := range errs {
 		if err != nil {
 			return nil, err
