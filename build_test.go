@@ -6,6 +6,7 @@ import (
 	"os/exec"
 	"regexp"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 
@@ -19,6 +20,20 @@ func TestRootPackageLinksNoPlottingOrTerminalCode(t *testing.T) {
 	modules := strings.Fields(string(out))
 	require.NotEmpty(t, modules)
 	assert.Subset(t, []string{"github.com/shoal-ecs/shoal", "go.uber.org/atomic", "golang.org/x/sync"}, modules)
+}
+
+func TestProgramsLinkOnlyWhatTheyOptInto(t *testing.T) {
+	const network, files = `^net($|/)|/nats-io/|/shoal/(cluster|watch)($|/)`, `/plot($|/)|parquet`
+	links := func(pkg, pattern string) []string {
+		out, err := exec.CommandContext(t.Context(), "go", "list", "-deps", pkg).Output()
+		require.NoError(t, err)
+		matches := regexp.MustCompile(pattern).MatchString
+		return slices.DeleteFunc(strings.Fields(string(out)), func(path string) bool { return !matches(path) })
+	}
+	assert.Empty(t, links(".", network+"|"+files))
+	assert.Empty(t, links("./runner", network))
+	assert.Subset(t, links("./cluster", network+"|"+files),
+		[]string{"net/http", "github.com/nats-io/nats.go", "gonum.org/v1/plot", "github.com/parquet-go/parquet-go/format"})
 }
 
 // A call that stops inlining gives the same results, so no other test would notice.

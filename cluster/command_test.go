@@ -1,31 +1,15 @@
 package cluster
 
 import (
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
-	"github.com/stretchr/testify/require"
 
 	"github.com/shoal-ecs/shoal/examples/life"
 	"github.com/shoal-ecs/shoal/runner"
 )
-
-func TestRunnerAloneLinksNoNetworkCode(t *testing.T) {
-	t.Parallel()
-	out, err := exec.CommandContext(t.Context(), "go", "list", "-deps", "-f", `{{if not .Standard}}{{.ImportPath}} {{join .Imports " "}}{{end}}`, "../runner").Output()
-	require.NoError(t, err)
-	require.Contains(t, string(out), "shoal/internal/remote")
-	for line := range strings.Lines(string(out)) {
-		assert.NotContains(t, line, "nats-io")
-		// The progress bar imports net/http for a server of its own, which nothing starts.
-		if !strings.HasPrefix(line, "github.com/schollz/progressbar/") {
-			assert.NotContains(t, line, "net/http")
-		}
-	}
-}
 
 // Each command is refused as it is read. If a check broke, the unknown model would
 // still stop a sweep short of any socket.
