@@ -54,7 +54,7 @@ func Open(dir string, p *Plan) (_ *Folder, err error) {
 		return nil, err
 	}
 	f := &Folder{Plan: p, dir: dir, places: make([]int64, p.runs()), metrics: map[string]bool{}}
-	if f.lock, err = lock(dir, (*flock.Flock).TryLock); err != nil {
+	if f.lock, err = lock(dir, os.O_RDWR); err != nil {
 		return nil, err
 	}
 	if err := f.load(); err != nil {
@@ -63,9 +63,14 @@ func Open(dir string, p *Plan) (_ *Folder, err error) {
 	return f, nil
 }
 
-func lock(dir string, try func(*flock.Flock) (bool, error)) (*flock.Flock, error) {
-	l := flock.New(filepath.Join(dir, lockFile), flock.SetPermissions(0o666))
-	if locked, err := try(l); err != nil {
+// lock takes a folder for os.O_RDWR, or shares it for os.O_RDONLY. NFS locks a file only in the way that it was opened.
+func lock(dir string, access int) (*flock.Flock, error) {
+	l := flock.New(filepath.Join(dir, lockFile), flock.SetFlag(os.O_CREATE|access), flock.SetPermissions(0o666))
+	try := l.TryLock
+	if access == os.O_RDONLY {
+		try = l.TryRLock
+	}
+	if locked, err := try(); err != nil {
 		return nil, fmt.Errorf("it cannot be locked: %w", atomicfile.Cause(err))
 	} else if !locked {
 		return nil, errors.New("it is in use by another sweep; wait for that to end, or name another folder")

@@ -15,8 +15,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/gofrs/flock"
-
 	"github.com/shoal-ecs/shoal/internal/atomicfile"
 )
 
@@ -58,7 +56,7 @@ func Survey(dirs []string) (*Plan, error) {
 }
 
 func (p *Plan) scanPart(dir string, visit func(run int, e entry) error) error {
-	l, err := lock(dir, (*flock.Flock).TryRLock)
+	l, err := lock(dir, os.O_RDONLY)
 	if err != nil {
 		return err
 	}
