@@ -147,7 +147,8 @@ func newView(s *sweep, varied int) view {
 	apart := s.allVaried == 1 || v.colours != nil
 	v.joined = apart && !v.text && (v.chosen() || v.repeats())
 	v.means = !apart && v.repeats()
-	v.bars = s.runs > s.points && (apart && s.points <= maxLevels*maxCurves || s.points <= 2*maxLevels && !v.means)
+	// The interval of two runs is 13 times as wide as they are apart, and would flatten the means.
+	v.bars = s.runs > 2*s.points && (apart && s.points <= maxLevels*maxCurves || s.points <= 2*maxLevels && !v.means)
 	return v
 }
 

@@ -138,6 +138,13 @@ func TestEveryShapeOfSweep(t *testing.T) {
 	}
 }
 
+func TestPairsOfRunsGetNoBars(t *testing.T) {
+	for replicates, want := range map[int]bool{2: false, 3: true} {
+		page := study{params: []string{"a", "b"}, points: grid(2, 2), replicates: replicates}.page(t)
+		assert.Equal(t, want, strings.Contains(page, "Its bar"), replicates)
+	}
+}
+
 func TestCellsAndCurvesAreMeansOfTheRunsThatSucceeded(t *testing.T) {
 	s := study{
 		params: []string{"a", "b"}, points: grid(2, 2), replicates: 3, ticks: 600,
