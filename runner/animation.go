@@ -82,6 +82,10 @@ func fillPalette(out *image.Paletted, frame *image.RGBA, mask uint8) (fits bool)
 	indices := map[color.RGBA]uint8{}
 	for i := range out.Pix {
 		p := frame.Pix[4*i:]
+		if i > 0 && [4]byte(p) == [4]byte(frame.Pix[4*i-4:]) { // as most pixels are, and the map is slow
+			out.Pix[i] = out.Pix[i-1]
+			continue
+		}
 		key := color.RGBA{R: p[0] & mask, G: p[1] & mask, B: p[2] & mask}
 		index, ok := indices[key]
 		if !ok {

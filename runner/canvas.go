@@ -102,6 +102,10 @@ func (c *Canvas) paint(area image.Rectangle, fill color.Color, opacity float64) 
 	mix := func(under uint8, over uint32) uint8 {
 		return uint8(min(float64(under)*kept+float64(over)/0x101*opacity+0.5, 0xff))
 	}
+	if kept == 0 && area.Dx() > 8 { // a wide, opaque area is filled a row at a time
+		draw.Draw(c.pixels, area, image.NewUniform(color.RGBA{mix(0, r), mix(0, g), mix(0, b), 0xff}), image.Point{}, draw.Src)
+		return
+	}
 	for y := area.Min.Y; y < area.Max.Y; y++ {
 		for x := area.Min.X; x < area.Max.X; x++ {
 			old := c.pixels.RGBAAt(x, y)
