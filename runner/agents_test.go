@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"os"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -16,6 +17,7 @@ import (
 
 type (
 	fleece struct{ Weight float64 }
+	tale   string
 	recall struct{ Seen map[int]bool }
 )
 
@@ -84,9 +86,16 @@ func TestAgentsOutlastAFailureAndAnInterruption(t *testing.T) {
 }
 
 func TestAgentsSpareAnEarlierFileUntilTheFirstTick(t *testing.T) {
-	const n = 600_000 // more than a row group
+	const n = 260 // with their tales, more than a row group
 	fail := errors.New("broken")
-	m := flock(t, n, func(*shoal.Task) error { return fail })
+	m := flock(t, 0, func(*shoal.Task) error { return fail })
+	m.Populate = func(w *shoal.World, _ params) error {
+		tales, long := shoal.NewComponent[tale](w), tale(strings.Repeat("a", 1<<16))
+		for range n {
+			tales.Spawn(w, long)
+		}
+		return nil
+	}
 	write(t, "a.parquet", "earlier")
 	assert.Equal(t, 1, call(t.Context(), "run -ticks 1 -agents a.parquet", m).code)
 	assert.Equal(t, "earlier", contents(t, "a.parquet"))
@@ -94,5 +103,8 @@ func TestAgentsSpareAnEarlierFileUntilTheFirstTick(t *testing.T) {
 
 	fail = nil
 	assert.Zero(t, call(t.Context(), "run -ticks 1 -agents a.parquet", m).code)
-	assert.Equal(t, []string{"0|179999700000", "1|179999700000"}, recordedTicks(t, "a.parquet"))
+	assert.Equal(t, []string{"0|260", "1|260"},
+		duckdb.Query(t, "select tick, count(*) from 'a.parquet' where length(tale) = 65536 group by tick order by tick"))
+	assert.Equal(t, []string{"0"}, duckdb.Query(t, "select stats_max_value from parquet_metadata('a.parquet') where row_group_id = 0 and column_id = 0"),
+		"a row group was written before the first tick")
 }
