@@ -14,6 +14,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/nats-io/nats-server/v2/server"
 	"github.com/nats-io/nats.go"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -76,8 +77,8 @@ func TestKillsAroundTheUsersServerChangeNoFile(t *testing.T) {
 	require.Zero(t, launch(t, head, "plain", "run", "wolfsheep", "-set", "size=small", "-ticks", "4", "-save", checkpoint).exitCode(t))
 	command := []string{"sweep", "-from", checkpoint, "-vary", "regrowth=20:29:1", "-replicates", "16", "-ticks", "8", "-every", "2", "-agents"}
 
-	server := launch(t, head, "server", "-1", store)
-	url := await(t, server.urls)
+	hub := launch(t, head, "server", "-1", store)
+	url := await(t, hub.urls)
 	startSweep := func() *process {
 		return launch(t, head, "shoal", slices.Concat(command, []string{"-out", out, "-nats", url})...)
 	}
@@ -85,8 +86,8 @@ func TestKillsAroundTheUsersServerChangeNoFile(t *testing.T) {
 	a, b, sweep := startWorker(), startWorker(), startSweep()
 	ravage(t, out, &sweep, map[**process]func() *process{
 		&a: startWorker, &b: startWorker, &sweep: startSweep,
-		&server: func() *process { return launch(t, head, "server", url[strings.LastIndex(url, ":")+1:], store) },
-	}, []**process{&a, &a, &b, &sweep, &sweep, &sweep, &server, &server, &server})
+		&hub: func() *process { return launch(t, head, "server", url[strings.LastIndex(url, ":")+1:], store) },
+	}, []**process{&a, &a, &b, &sweep, &sweep, &sweep, &hub, &hub, &hub})
 	assertSameFiles(t, out, command)
 
 	conn, err := nats.Connect(url, nats.Token("secret"))
@@ -119,6 +120,25 @@ func TestKillsAroundTheEmbeddedServerChangeNoFile(t *testing.T) {
 	ravage(t, out, &sweep, map[**process]func() *process{&a: startWorker, &b: startWorker, &sweep: startSweep},
 		[]**process{&a, &a, &b, &sweep, &sweep, &sweep})
 	assertSameFiles(t, out, command)
+}
+
+func TestAnInputThatChangesIsNotSent(t *testing.T) {
+	t.Parallel()
+	head := t.TempDir()
+	pattern := filepath.Join(head, "cells.rle")
+	require.NoError(t, os.WriteFile(pattern, []byte("x = 3, y = 1\n3o!\n"), 0o600))
+	first, o := startServer(t, nil)
+	sweep := launch(t, head, "shoal", "sweep", "life", "-set", "pattern="+pattern, "-out", "out", "-nats", o.URL)
+	require.Eventually(t, func() bool {
+		info, _ := first.Jsz(nil)
+		return info.Consumers == 1
+	}, quick.patience, quick.pause())
+	require.NoError(t, os.WriteFile(pattern, []byte("x = 3, y = 1\nobo!\n"), 0o600))
+	port := portOf(first)
+	first.Shutdown()
+	startServer(t, func(o *server.Options) { o.Port = port }) // which the sweep has to fill again
+	assert.Equal(t, 1, sweep.exitCode(t))
+	assert.Contains(t, sweep.said(), "cells.rle changed during the sweep")
 }
 
 func TestRunThatKillsWorkersFailsAlone(t *testing.T) {

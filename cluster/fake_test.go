@@ -50,6 +50,7 @@ func newFake(t testing.TB, id string, runs int) *fake {
 	next := 0
 	f.Sweep = remote.Sweep{
 		ID: id, Build: "one", Spec: []byte(id), Scratch: filepath.Join(t.TempDir(), "scratch"),
+		Vouch: func(string) error { return nil },
 		Next: func() (remote.Run, bool) {
 			next++
 			return remote.Run{Key: strconv.Itoa(next), Spec: fmt.Append(nil, "run ", next)}, next <= runs

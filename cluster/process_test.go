@@ -82,7 +82,8 @@ func launch(t *testing.T, dir, role string, args ...string) *process {
 	self, err := os.Executable()
 	require.NoError(t, err)
 	p := &process{cmd: exec.Command(self, args...), urls: make(chan string, 1), ended: make(chan struct{})}
-	p.cmd.Dir, p.cmd.Env = dir, append(os.Environ(), roleVariable+"="+role, "SHOAL_TOKEN=secret", "TMPDIR="+t.TempDir())
+	p.cmd.Dir, p.cmd.Env = dir, append(os.Environ(), roleVariable+"="+role, "SHOAL_TOKEN=secret",
+		"TMPDIR="+t.TempDir(), "GORACE=atexit_sleep_ms=0")
 	_, err = p.cmd.StdinPipe()
 	require.NoError(t, err)
 	stderr, err := p.cmd.StderrPipe()

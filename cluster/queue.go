@@ -44,6 +44,9 @@ func (q *queue) build(ctx context.Context, s remote.Sweep) (err error) {
 	q.offer.Inputs = nil
 	for _, name := range slices.Sorted(maps.Keys(s.Inputs)) {
 		b, err := q.uploadFile(ctx, s.Inputs[name])
+		if err == nil {
+			err = s.Vouch(name)
+		}
 		if err != nil {
 			return fmt.Errorf("sending %s: %w", s.Inputs[name], err)
 		}

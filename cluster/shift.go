@@ -26,6 +26,7 @@ type shift struct {
 	channel channel
 	version string
 	do      remote.Do // set before the slots start
+	slots   int       // likewise
 
 	offer    atomic.Pointer[offer]              // the latest
 	consumer atomic.Pointer[jetstream.Consumer] // that of an offer, or nil
@@ -55,8 +56,8 @@ func (l *link) serveShift(ctx context.Context, w remote.Worker, o offer) error {
 	if err := s.open(ctx, w, dir); err != nil {
 		end(err)
 	} else {
-		l.note("joined a sweep, with -workers %d", w.Slots)
-		for range w.Slots {
+		l.note("joined a sweep, and takes its runs %d at a time", s.slots)
+		for range s.slots {
 			group.Go(func() {
 				defer end(errors.New("the model called runtime.Goexit outside a system")) // the first cause stands
 				end(s.fillSlot(ctx))
@@ -126,6 +127,9 @@ func (s *shift) open(ctx context.Context, w remote.Worker, dir string) error {
 	})
 	if err != nil {
 		return fmt.Errorf("fetching the sweep's input: %w", err)
+	}
+	if s.slots = w.Slots; w.Fit != nil {
+		s.slots = min(s.slots, w.Fit(spec.Bytes()))
 	}
 	s.do, err = w.Open(spec.Bytes(), paths)
 	return err

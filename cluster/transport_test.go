@@ -91,6 +91,36 @@ func TestInputsAndResultsOfAnySize(t *testing.T) {
 	assert.FileExists(t, f.Inputs["../map"])
 }
 
+func TestWorkerTakesOnlyTheRunsThatFit(t *testing.T) {
+	t.Parallel()
+	f := newFake(t, "fit", 4)
+	wait, o := embed(t, quick, remote.Options{}, f)
+	began, finish := make(chan bool, 4), make(chan bool)
+	hold := func(ctx context.Context, _ remote.Run) error {
+		began <- true
+		select {
+		case <-finish:
+		case <-ctx.Done():
+		}
+		return ctx.Err()
+	}
+	cramped := echo(4, hold)
+	cramped.Fit = func([]byte) int { return 1 }
+	work(t, o, cramped)
+	await(t, began)
+	var others atomic.Int32
+	work(t, o, echo(3, func(ctx context.Context, run remote.Run) error {
+		others.Add(1)
+		return hold(ctx, run)
+	}))
+	for range 3 {
+		await(t, began)
+	}
+	close(finish)
+	require.NoError(t, wait())
+	assert.EqualValues(t, 3, others.Load())
+}
+
 func TestLongRunStaysWithItsWorker(t *testing.T) {
 	t.Parallel()
 	f := newFake(t, "long", 1)

@@ -77,13 +77,20 @@ func (m *model) refuses(h header, snapshot io.Reader, values reflect.Value, o op
 	return err == nil && snapshot != nil && sim.load(h, snapshot) != nil
 }
 
+const populateWarning = "branching with %s; what only Populate reads has no effect on a branch"
+
 // noteBranch says what the user of -from may not expect.
 func (p *program) noteBranch(c *checkpoint, m *model, values reflect.Value, o options) {
 	if changed := m.changed(c.values, values); len(changed) > 0 && m.populates {
-		p.note("branching with %s; what only Populate reads has no effect on a branch", describeChanges(changed, c.values, values))
+		p.note(populateWarning, describeChanges(changed, c.values, values))
 	} else if !o.seedSet && len(o.settings) == 0 {
 		p.note("this branch has the checkpoint's seed and parameters; give -seed N for a replicate")
 	}
+	p.noteEnd(c, m, o)
+}
+
+// noteEnd speaks of a checkpoint that is at the end of its run.
+func (p *program) noteEnd(c *checkpoint, m *model, o options) {
 	if !o.ticksSet && o.ticks >= 0 && uint64(o.ticks) == c.tick {
 		p.note("the checkpoint is at tick %d, where %s ends; give -ticks with a later tick to stop at", c.tick, m.name)
 	} else if c.stopped {

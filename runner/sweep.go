@@ -85,7 +85,7 @@ func (p *program) serve(ctx context.Context, e *experiment, f *folder.Folder, el
 		return err
 	}
 	s := remote.Sweep{
-		Build: f.Build, Spec: spec, Inputs: e.inputs,
+		Build: f.Build, Spec: spec, Inputs: e.inputs, Vouch: e.vouch,
 		Next: func() (remote.Run, bool) {
 			run, ok := f.Next()
 			spec, _ := json.Marshal(order{run.Seed, run.Values}) // a number and strings never fail

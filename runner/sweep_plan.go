@@ -33,6 +33,8 @@ type planner struct {
 	manifest folder.Manifest
 	largest  reflect.Value // the point that needs most memory
 	need     int64
+	changed  []string // the parameters that differ from the checkpoint's at some point
+	least    int64    // the need of the smallest point
 }
 
 // newExperiment finds all that can be found wrong before the runs. Memory counts only if they are to run here.
@@ -69,6 +71,12 @@ func (p *program) newExperiment(ctx context.Context, o sweepOptions, names []str
 		if pl.manifest.Build, err = identity.Build(); err != nil {
 			return nil, err
 		}
+	}
+	if len(pl.changed) > 0 && pl.m.populates {
+		p.note(populateWarning, "other values of "+strings.Join(pl.changed, ", "))
+	}
+	if pl.start != nil {
+		p.noteEnd(pl.start, pl.m, pl.options)
 	}
 	return pl.experiment()
 }
@@ -147,12 +155,21 @@ func (pl *planner) check(point int) error {
 	values, err := pl.m.valuesFrom(pl.start, o.settings)
 	if err == nil && pl.start != nil {
 		err = pl.start.try(pl.m, values, o)
+		for _, p := range pl.m.changed(pl.start.values, values) {
+			if !slices.Contains(pl.changed, p.name) {
+				pl.changed = append(pl.changed, p.name)
+			}
+		}
 	}
 	if err != nil {
 		return err
 	}
-	if need := pl.m.need(values).peak(pl.ticks); point == 0 || need > pl.need {
+	need := pl.m.need(values).peak(pl.ticks)
+	if point == 0 || need > pl.need {
 		pl.largest, pl.need = values, need
+	}
+	if point == 0 || need < pl.least {
+		pl.least = need
 	}
 
 	size, preset := pl.m.chosenSize(o.settings), ""
@@ -217,7 +234,7 @@ func (pl *planner) experiment() (*experiment, error) {
 		return nil, err
 	}
 	e := &experiment{plan: plan, workers: pl.workers, inputs: map[string]string{}}
-	e.brief = brief{Common: plan.Common, Params: plan.Params, Files: map[string]string{}}
+	e.brief = brief{Common: plan.Common, Params: plan.Params, Files: map[string]string{}, Least: pl.least}
 	if pl.start != nil {
 		// A worker strikes this path out of errors, where a short one would match other words too.
 		if e.inputs[plan.From], err = filepath.Abs(pl.from); err != nil {
@@ -230,4 +247,17 @@ func (pl *planner) experiment() (*experiment, error) {
 		e.brief.Files[path], e.inputs[name] = name, path
 	}
 	return e, nil
+}
+
+// vouch keeps a file's new contents from reaching workers as the old. An input's name starts with its SHA-256.
+func (e *experiment) vouch(name string) error {
+	sum, err := identity.File(e.inputs[name])
+	if err == nil && !strings.HasPrefix(name, sum) {
+		return errChanged(e.inputs[name])
+	}
+	return err
+}
+
+func errChanged(path string) error {
+	return fmt.Errorf("the input file %s changed during the sweep; put it back", path)
 }

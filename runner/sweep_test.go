@@ -316,6 +316,14 @@ func TestSweepBranchesFromACheckpoint(t *testing.T) {
 	refuseSweep(t, 1, "another starting point", "sweep -out a -ticks 6", m)
 }
 
+func TestSweepWarnsOfBranchesThatMayNotDiffer(t *testing.T) {
+	t.Chdir(t.TempDir())
+	succeed(t, "-save end", walk(nil))
+	refuseSweep(t, 0, "the checkpoint is at tick 8, where walk ends", "sweep -out a -from end", walk(nil))
+	refuseSweep(t, 0, "other values of count; what only Populate reads", "sweep -out b -from end -ticks 9 -vary count=2,3,4", walk(nil))
+	assert.Empty(t, call(t.Context(), "sweep -out c -from end -ticks 9 -replicates 2", walk(nil)).stderr)
+}
+
 func TestInputFilesArePartOfTheSweep(t *testing.T) {
 	t.Chdir(t.TempDir())
 	type input struct {

@@ -27,6 +27,8 @@ type brief struct {
 	Params []folder.Param
 	// Files has the name among the inputs of each path that a parameter holds. That of the checkpoint is From.
 	Files map[string]string
+	// Least is the memory that the smallest run needs.
+	Least int64
 }
 
 // An order is what a worker is told of one run. It is not changed once made.
@@ -37,11 +39,14 @@ type order struct {
 
 // worker does up to slots runs at once, on so many cores in all.
 func (p *program) worker(build string, cores, slots int) remote.Worker {
-	return remote.Worker{Build: build, Slots: slots, Open: func(spec []byte, inputs map[string]string) (_ remote.Do, err error) {
-		w := &worker{
-			p: p, cores: cores, slots: slots, inputs: inputs, opened: map[string]os.FileInfo{},
-			room: max(memory.Available().Bytes/roomShare, 1),
-		}
+	room := max(memory.Available().Bytes/roomShare, 1)
+	fit := func(spec []byte) int {
+		var b brief
+		_ = json.Unmarshal(spec, &b) // Open reports the error
+		return int(min(max(room/max(b.Least, 1), 1), int64(slots)))
+	}
+	return remote.Worker{Build: build, Slots: slots, Fit: fit, Open: func(spec []byte, inputs map[string]string) (_ remote.Do, err error) {
+		w := &worker{p: p, cores: cores, slots: slots, inputs: inputs, opened: map[string]os.FileInfo{}, room: room}
 		w.free = semaphore.NewWeighted(w.room)
 		if err := json.Unmarshal(spec, &w.brief); err != nil {
 			return nil, err
@@ -174,7 +179,7 @@ func (w *worker) checkInputs(t *trial) error {
 	for i := 0; i < len(t.paths); i += 2 {
 		was := w.opened[t.paths[i]]
 		if now, err := os.Stat(t.paths[i]); err != nil || was == nil || now.Size() != was.Size() || !now.ModTime().Equal(was.ModTime()) {
-			return fmt.Errorf("the input file %s changed during the sweep; put it back", t.paths[i])
+			return errChanged(t.paths[i])
 		}
 	}
 	return nil

@@ -24,6 +24,8 @@ type Sweep struct {
 	Spec []byte
 	// Inputs maps names to the local paths of files that runs read.
 	Inputs map[string]string
+	// Vouch fails if an input has changed since the sweep began. A transport calls it after each copy that it makes.
+	Vouch func(name string) error
 	// Scratch is a folder that a transport may create, fill and remove. A killed one leaves it behind.
 	Scratch string
 	// Next returns a run that is still to do, or false when it has returned them all.
@@ -46,6 +48,9 @@ type Worker struct {
 	Build string
 	// Slots is the most runs to do at once.
 	Slots int
+	// Fit, unless it is nil, returns how many runs of the sweep with this Spec have room at once, at least 1.
+	// A transport takes no more, since they would wait here while other workers idle.
+	Fit func(spec []byte) int
 	// Open prepares for a sweep, given its Spec and the local paths of its Inputs.
 	Open func(spec []byte, inputs map[string]string) (Do, error)
 }
