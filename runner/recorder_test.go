@@ -22,7 +22,8 @@ import (
 	"github.com/shoal-ecs/shoal/runner"
 )
 
-const allFiles = " -csv a.csv -plot a.png -gif a.gif"
+// allFiles plots as SVG, since a PNG takes most of a second under the race detector.
+const allFiles = " -csv a.csv -plot a.svg -gif a.gif"
 
 // filmed is toy in a new current folder, with a picture whose colour tells the tick.
 func filmed(t *testing.T, tick func(t *shoal.Task) error) runner.Model[params] {
@@ -76,15 +77,14 @@ func TestEveryEndingKeepsTheRecording(t *testing.T) {
 				return c.err
 			})
 			m.Ticks = shoal.Forever
-			for _, name := range []string{"a.csv", "a.png", "a.gif"} {
+			for _, name := range []string{"a.csv", "a.svg", "a.gif"} {
 				require.NoError(t, os.WriteFile(name, []byte(strings.Repeat("old", 99)), 0o600))
 			}
 			got := call(ctx, "run -json"+c.ticks+allFiles, m)
 			require.Equal(t, c.code, got.code, got.stderr)
 			assert.Equal(t, "tick,n\n0,2\n1,3\n2,4\n", contents(t, "a.csv"))
 			assert.Equal(t, []int{0, 1, 2}, filmedTicks(t))
-			_, err := png.Decode(strings.NewReader(contents(t, "a.png")))
-			require.NoError(t, err)
+			assert.Regexp(t, `(?s)^<\?xml.*>toy, seed 1<.*</svg>\s*$`, contents(t, "a.svg"))
 			if c.code != 1 {
 				assert.Equal(t, call(t.Context(), "run -json -ticks 2", toy(nil)).report(t).Digest, got.report(t).Digest)
 			}
@@ -92,9 +92,17 @@ func TestEveryEndingKeepsTheRecording(t *testing.T) {
 	}
 }
 
+func TestAPlotAsPNG(t *testing.T) {
+	m := filmed(t, nil)
+	write(t, "a.png", "old")
+	require.Zero(t, call(t.Context(), "run -ticks 2 -plot a.png", m).code)
+	_, err := png.Decode(strings.NewReader(contents(t, "a.png")))
+	require.NoError(t, err)
+}
+
 func TestAFalseStartSparesExistingFiles(t *testing.T) {
 	m := filmed(t, func(*shoal.Task) error { return errors.New("no") })
-	for _, name := range []string{"a.csv", "a.png", "a.gif"} {
+	for _, name := range []string{"a.csv", "a.svg", "a.gif"} {
 		require.NoError(t, os.WriteFile(name, []byte("old"), 0o600))
 	}
 	unpopulated, viewless := m, m
@@ -102,7 +110,7 @@ func TestAFalseStartSparesExistingFiles(t *testing.T) {
 	viewless.Draw = func(_ *shoal.World, _ params, c *runner.Canvas) { c.Dot(0, 0, color.White) }
 	for want, m := range map[string]runner.Model[params]{"tick 0": m, "no room": unpopulated, "must call View": viewless} {
 		assert.Contains(t, call(t.Context(), "run"+allFiles, m).stderr, want)
-		assert.Equal(t, "oldoldold", contents(t, "a.csv")+contents(t, "a.png")+contents(t, "a.gif"), want)
+		assert.Equal(t, "oldoldold", contents(t, "a.csv")+contents(t, "a.svg")+contents(t, "a.gif"), want)
 	}
 	assert.Zero(t, call(t.Context(), "run -ticks 0"+allFiles, m).code)
 	assert.Equal(t, "tick,n\n0,2\n", contents(t, "a.csv"))
