@@ -12,9 +12,11 @@ type access struct {
 	reads, writes []int         // the access set
 	columns       []*store.Type // read or written by chunk
 	written       []*store.Type
+	marksAll      []*store.Type // those of the written that it marks wherever it visits
 	lookups       []*store.Type
 	resources     []*Part // written in place
 	queries       []*numbering
+	removals      []*removalReader
 }
 
 // declare registers a type that the system asks for. A bundle's would be a new
@@ -62,6 +64,15 @@ type Writer[T any] struct {
 
 // Write declares that the system writes T on its entities, which must have it.
 func Write[T any](sys *System) Writer[T] {
+	w := WriteSome[T](sys)
+	sys.marksAll = append(sys.marksAll, w.typ)
+	return w
+}
+
+// WriteSome is [Write] for a system that changes few of the values that it visits.
+// Only those that it passes to [Writer.Mark] count as [Changed]. Where some system
+// asks for changes of T, [Check] reports a value that was changed and not marked.
+func WriteSome[T any](sys *System) Writer[T] {
 	r := Read[T](sys)
 	sys.written, sys.writes = append(sys.written, r.typ), append(sys.writes, componentKey(r.typ))
 	return Writer[T](r)

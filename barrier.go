@@ -112,7 +112,7 @@ func (w *World) conclude(j *journal) {
 	} else {
 		clear(followUps)
 	}
-	w.deaths.announce(w.store)
+	w.announceLosses()
 	for _, r := range j.recorders {
 		w.counts.skipped += r.skipped
 	}
@@ -166,7 +166,7 @@ func (w *World) discard(j *journal) {
 		}
 		sh.Unlock()
 	}
-	w.deaths.announce(w.store) // those of a barrier that was cut short
+	w.announceLosses() // those of a barrier that was cut short
 	j.forgetLinks()
 	j.reset()
 }

@@ -37,7 +37,7 @@ func (w *World) Spawn() Entity { return spawn(w, w, nil, &struct{}{}) }
 // Despawn ends e's life, if it is alive.
 func (w *World) Despawn(e Entity) {
 	if sh := w.lockToChange(e); sh != nil {
-		done := !sh.Referenced(e) && !w.deaths.wanted.Load() && sh.Despawn(e)
+		done := !sh.Referenced(e) && !w.deaths.wanted.Load() && !w.store.Watching() && sh.Despawn(e)
 		if done {
 			w.census.dismiss(1)
 		}
@@ -100,7 +100,7 @@ func (w *World) remove(c Commands, kind *store.Kind, e Entity) {
 	}
 	w.mustBe(c)
 	if sh := w.lockToChange(e); sh != nil {
-		done := sh.Remove(e, kind.ID)
+		done := !w.store.Watching() && sh.Remove(e, kind.ID)
 		sh.Unlock()
 		if done {
 			return

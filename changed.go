@@ -18,13 +18,54 @@ func Added(components ...Term) Term { return combine("Added", termAdded, compone
 // [Write] of it. Writes through [Component.Ref] or a query's slices leave no mark.
 //
 // Marks are per entity, but a Write marks every entity that its system visits,
-// whether or not the body changes it. The body of a system with such a term is
-// called for each run of matching entities, so possibly several times per chunk.
+// whether or not the body changes it; [WriteSome] leaves that to the body. The body of a system
+// with such a term is called for each run of matching entities, so possibly several times per chunk.
 func Changed(components ...Term) Term { return combine("Changed", termChanged, components) }
 
 // Touch marks e's value as [Changed], as a Set of the same value would.
 func (p Component[T]) Touch(c Commands, e Entity) {
 	p.world.send(c, command{entity: e, action: newAction(opTouch, p.typ.Kind.ID)})
+}
+
+// Mark has In(t)[i] count as [Changed], for the systems that follow in this tick too.
+// It is for a writer from [WriteSome]; one from [Write] has marked the value already.
+func (w Writer[T]) Mark(t *Task, i int) { t.mark(w.sys, w.typ, i) }
+
+func (t *Task) mark(sys *System, typ *store.Type, i int) {
+	t.mustBelongTo(sys)
+	if n := len(t.Entities()); uint(i) >= uint(n) {
+		sys.refuse("marks the %v at %d in a chunk of %d entities; pass the value's index in the slice from In", typ.Go, i, n)
+	}
+	if !typ.Tracked() {
+		return
+	}
+	if marks := t.piece.Table.Marks(typ); marks != nil {
+		marks[t.from+i].Changed = sys.reading()
+	}
+}
+
+// countUnmarked returns a function that counts the system's values of a tracked
+// type which have changed since this call, and which it has not marked.
+func (sys *System) countUnmarked(typ *store.Type) func() uint64 {
+	eachValue := func(visit func(fingerprint uint64, m store.Mark)) {
+		for _, p := range sys.selection.Pieces {
+			for row, m := range p.Table.Marks(typ) {
+				visit(typ.Codec().Fingerprint(typ.At(p.Entities[row]).Pointer(), 1), m)
+			}
+		}
+	}
+	var before []uint64
+	eachValue(func(fingerprint uint64, _ store.Mark) { before = append(before, fingerprint) })
+	return func() (n uint64) {
+		rest := before
+		eachValue(func(fingerprint uint64, m store.Mark) {
+			if fingerprint != rest[0] && m.Changed != sys.reading() {
+				n++
+			}
+			rest = rest[1:]
+		})
+		return n
+	}
 }
 
 // A mark is a reading of the store's clock. Each job of a phase has a reading of
@@ -53,7 +94,7 @@ func (p *phase) track() {
 
 // startMarks records, as the system starts, from when on marks are news to it.
 func (sys *System) startMarks() {
-	sys.marks = len(sys.selection.recent) > 0 || slices.ContainsFunc(sys.written, (*store.Type).Tracked)
+	sys.marks = len(sys.selection.recent) > 0 || slices.ContainsFunc(sys.marksAll, (*store.Type).Tracked)
 	if len(sys.selection.recent) > 0 {
 		sys.since, sys.state.Ran = sys.state.Ran, sys.reading()
 	}
@@ -81,7 +122,7 @@ func (t *Task) eachRun(visit func(*Task) bool) bool {
 		if row == first {
 			continue
 		}
-		for _, typ := range sys.written {
+		for _, typ := range sys.marksAll {
 			if marks := table.Marks(typ); marks != nil {
 				for i := first; i < row; i++ {
 					marks[i].Changed = sys.reading()

@@ -15,7 +15,8 @@ import (
 // write to what a system may only read, at any depth, ends the Run with an error
 // that names the system and the type. So does the use of a [Task] after its call,
 // a read through what another system asked for, an entity that enters a contest
-// twice, and replacing what a system put into a part in the same tick, unread.
+// twice, replacing what a system put into a part in the same tick, unread, and a
+// change that a system with [WriteSome] does not mark.
 //
 // Results stay the same, but systems take turns and what they read is hashed
 // before and after, so it is for tests. Without the option none of this runs.
@@ -128,6 +129,12 @@ func (sys *System) watches() []watch {
 	for _, typ := range sys.columns {
 		if !slices.Contains(sys.written, typ) {
 			add(typePrint(typ, sys.selection.Pieces), "%v, which it declared with Read; use Write", typ.Go)
+		}
+	}
+	for _, typ := range sys.written {
+		// What is written through a Lookup cannot be marked, but only touched at the barrier.
+		if typ.Tracked() && !slices.Contains(sys.marksAll, typ) && !slices.Contains(sys.lookups, typ) {
+			add(sys.countUnmarked(typ), "%v without marking it, so Changed misses that; call Writer.Mark, or use Write", typ.Go)
 		}
 	}
 	for _, typ := range sys.lookups {

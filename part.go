@@ -185,6 +185,7 @@ func (all *parts) add(w *World, kind partKind, state reflect.Value) *Part {
 	if p.forget != nil {
 		w.deaths.listen(func(dead []Entity) { p.forget(p.state, dead) })
 	}
+	w.findRemovalLog(p)
 	return p
 }
 

@@ -18,7 +18,8 @@ type phase struct {
 	// The steps that parts take after the barrier, each with its system. The plan is nil without any.
 	partSteps  *scheduler.Plan
 	stepOwners []*System
-	clock      uint64 // the store's, when the phase began
+	removals   []*removalReader // of its systems
+	clock      uint64           // the store's, when the phase began
 }
 
 func (p *phase) add(sys *System) {
@@ -35,6 +36,7 @@ func (p *phase) add(sys *System) {
 	sys.phase, sys.job = p, len(p.jobs)
 	p.addJobs(sys, body)
 	p.addJobs(sys, sys.after...)
+	p.removals = append(p.removals, sys.removals...)
 	p.systems, p.plan = append(p.systems, sys), nil
 }
 

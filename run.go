@@ -101,6 +101,9 @@ func (s *Schedule) runPhase(p *phase) error {
 	w := s.world
 	s.current, s.stage = p, stageSystems
 	p.advanceClock() // first, or a failure would undo the tick before; see forgetRun
+	for _, r := range p.removals {
+		r.open()
+	}
 	if err := s.reservation.layOut(p); err != nil {
 		return err
 	}
@@ -112,6 +115,9 @@ func (s *Schedule) runPhase(p *phase) error {
 	}
 	if w.census.limit > 0 && s.reservation.overLimit(p, len(p.jobs), 0) != nil {
 		return errPastLimit
+	}
+	for _, r := range p.removals {
+		r.finish()
 	}
 	if w.census.admit(int(s.reservation.resizeLanes(p))); s.journal.used() {
 		s.stage = stageBarrier

@@ -19,7 +19,7 @@ func (w *World) Shrink() error {
 	err := w.betweenTicks(func() error {
 		w.store.Shrink()
 		for _, sh := range w.store.Shards() {
-			sh.Dead = nil
+			sh.Dead, sh.Lost = nil, nil
 		}
 		w.deferred.journal.trim()
 		w.names = names{refit(w.names.of), refit(w.names.holder)}

@@ -36,6 +36,7 @@ type counts struct{ applied, skipped int64 }
 
 // Losses counts, for each part of the kit, the messages that it could not deliver:
 // those to an entity that was not alive, and those that a reading system missed.
+// It counts the [Removals] that a system missed too.
 // It is text, so that Stats stays comparable: a count and a part on each line.
 type Losses string
 

@@ -7,11 +7,11 @@ import (
 	"slices"
 )
 
-// Divergence is the first difference that [Verify] found. It is immutable.
+// Divergence is the first difference that [Verify] or [VerifyReplay] found. It is immutable.
 type Divergence struct {
 	// Tick is the number of ticks completed: 0 if the worlds differ from the start.
 	Tick uint64
-	// Workers are the two worker counts whose worlds differ.
+	// Workers are the two worker counts whose worlds differ. For a replay they are equal.
 	Workers [2]int
 	// Entity is the lowest one that differs, or zero if no entity does.
 	Entity Entity
@@ -21,17 +21,22 @@ type Divergence struct {
 
 // Error says where the worlds differ, and what to look for.
 func (d *Divergence) Error() string {
+	return fmt.Sprintf("shoal: runs on %d and %d workers first differ %s; look for shared variables, "+
+		"map order, clocks or other random numbers, and try the Check option", d.Workers[0], d.Workers[1], d.where())
+}
+
+func (d *Divergence) where() string {
 	what := d.What
 	if d.Entity != (Entity{}) {
 		what += " of " + d.Entity.String()
 	}
-	when := "before the first tick"
-	if d.Tick > 0 {
-		when = fmt.Sprintf("in tick %d, counting from 0", d.Tick-1)
+	if d.Tick == 0 {
+		return "before the first tick: " + what
 	}
-	return fmt.Sprintf("shoal: runs on %d and %d workers first differ %s: %s; look for shared variables, "+
-		"map order, clocks or other random numbers, and try the Check option", d.Workers[0], d.Workers[1], when, what)
+	return fmt.Sprintf("in tick %d, counting from 0: %s", d.Tick-1, what)
 }
+
+const whetherStopped = "whether a system stops the run"
 
 // Verify runs a model on several worker counts (by default 1, 2, 3 and 8) in
 // step, and after each tick compares all that [World.Digest] covers, and the parts
@@ -42,11 +47,18 @@ func (d *Divergence) Error() string {
 // build returns the schedule, with that many [Workers], of a new, populated
 // world. All the worlds are in memory at once.
 func Verify(ctx context.Context, build func(workers int) (*Schedule, error), ticks int, workers ...int) error {
+	return verify(ctx, build, ticks, workers, false)
+}
+
+func verify(ctx context.Context, build func(workers int) (*Schedule, error), ticks int, workers []int, replays bool) error {
 	if len(workers) == 0 {
 		workers = []int{1, 2, 3, 8}
 	}
 	if len(workers) < 2 || slices.Min(workers) < 1 || ticks < Forever {
 		return fmt.Errorf("shoal: Verify for %d ticks on %v workers; give 0 or more ticks or Forever, and two or more counts from 1", ticks, workers)
+	}
+	if replays {
+		workers = append(slices.Clip(workers), workers[len(workers)-1])
 	}
 	runs := make([]*Schedule, len(workers))
 	for i, n := range workers {
@@ -59,16 +71,29 @@ func Verify(ctx context.Context, build func(workers int) (*Schedule, error), tic
 		}
 		runs[i] = s
 	}
+	var r *replay
+	if replays {
+		r, runs = &replay{again: runs[len(runs)-1], straight: runs[len(runs)-2]}, runs[:len(runs)-1]
+	}
 	for left := ticks; ; left-- {
-		if err := compareRuns(runs); err != nil || left == 0 || left < ticks && runs[0].Stopped() {
+		if err := compareRuns(runs); err != nil {
 			return err
+		}
+		// A replay comes second, or it would be blamed for what any two runs differ in.
+		if r != nil {
+			if err := r.catchUp(ctx, left != ticks); err != nil {
+				return err
+			}
+		}
+		if left == 0 || left < ticks && runs[0].Stopped() {
+			return nil
 		}
 		for _, s := range runs {
 			if err := s.Run(ctx, 1); err != nil {
 				return fmt.Errorf("on %d workers: %w", s.workers, err)
 			}
 			if s.Stopped() != runs[0].Stopped() {
-				return &Divergence{Tick: s.world.Tick(), Workers: [2]int{workers[0], s.workers}, What: "whether a system stops the run"}
+				return &Divergence{Tick: s.world.Tick(), Workers: [2]int{workers[0], s.workers}, What: whetherStopped}
 			}
 		}
 	}

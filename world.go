@@ -58,6 +58,7 @@ type World struct {
 	names      names
 	parts      parts
 	deaths     deaths
+	removals   []*removalLog // by the store's numbers for them
 	observers  observers
 	relations  relations
 	typeNames  typeNames

@@ -160,7 +160,9 @@ func (p *program) usage() string {
         [-from FILE] [-limit N] [-stats] [-cpuprofile FILE] [-trace FILE]
       Run a model and report its final state.
   %[1]s verify %[2]s [-seed N] [-ticks N] [-workers 1,2,3,8] [-set name=value]... [-check] [-limit N]
+        [-replay]
       Run a model on several worker counts, and name the first difference.
+      With -replay, also roll back and replay every tick.
   %[1]s plan %[2]s [-set name=value]... [-dot]
       Show the systems and why each waits for another; with -dot, for Graphviz.
   %[1]s sweep %[2]s -out DIR [-vary name=a,b,c | name=from:to:step]... [-sample N] [-design FILE]

@@ -7,7 +7,7 @@
 //		[-csv FILE] [-plot FILE] [-gif FILE] [-save FILE] [-save-every N] [-load FILE]
 //		[-agents FILE] [-every N]
 //		[-from FILE] [-limit N] [-stats] [-cpuprofile FILE] [-trace FILE]
-//	PROGRAM verify MODEL [-seed N] [-ticks N] [-workers 1,2,3,8] [-set name=value]... [-check] [-limit N]
+//	PROGRAM verify MODEL [-seed N] [-ticks N] [-workers 1,2,3,8] [-set name=value]... [-check] [-limit N] [-replay]
 //	PROGRAM plan MODEL [-set name=value]... [-dot]
 //	PROGRAM sweep MODEL -out DIR [-vary name=a,b,c | name=from:to:step]... [-sample N] [-design FILE]
 //		[-replicates N] [-seed N] [-ticks N] [-set name=value]... [-from FILE]

@@ -19,6 +19,7 @@ func (p *program) verify(ctx context.Context, args []string) error {
 		counts, err = parseCounts(text)
 		return err
 	})
+	replay := fs.Bool("replay", false, "also roll back and replay every tick, and compare that with a straight run")
 	m, values, err := p.parse(&o, fs, args)
 	if err != nil {
 		return err
@@ -27,13 +28,17 @@ func (p *program) verify(ctx context.Context, args []string) error {
 		return usageError(m.name + " has no fixed length; say how far to verify it with -ticks N")
 	}
 
-	if err := m.fits(values, o.ticks, len(counts)); err != nil {
+	verify, worlds, also := shoal.Verify, len(counts), ""
+	if *replay {
+		verify, worlds, also = shoal.VerifyReplay, worlds+2, ", or in a replay of each"
+	}
+	if err := m.fits(values, o.ticks, worlds); err != nil {
 		return err
 	}
 
 	// Worlds take their turns in order, so the last one's ticks are those that all have run.
 	var last *shoal.World
-	err = shoal.Verify(ctx, func(workers int) (*shoal.Schedule, error) {
+	err = verify(ctx, func(workers int) (*shoal.Schedule, error) {
 		o.workers = workers
 		var sim *simulation
 		if err := p.setUp(ctx, m.name, func() (err error) {
@@ -51,8 +56,8 @@ func (p *program) verify(ctx context.Context, args []string) error {
 	if err != nil {
 		return err
 	}
-	return p.print(fmt.Sprintf("%s, seed %d: no difference in %s on %s workers\n",
-		m.name, o.seed, plural(last.Tick(), "tick"), listCounts(counts)))
+	return p.print(fmt.Sprintf("%s, seed %d: no difference in %s on %s workers%s\n",
+		m.name, o.seed, plural(last.Tick(), "tick"), listCounts(counts), also))
 }
 
 func parseCounts(text string) ([]int, error) {

@@ -112,3 +112,21 @@ func TestBadVerifyLines(t *testing.T) {
 		assert.Contains(t, got.stderr, want, line)
 	}
 }
+
+func TestVerifyReplayFindsCapturedState(t *testing.T) {
+	m := solitary(func(sys *shoal.System) {
+		var earned wealth // the mistake: each world has its own, but Restore leaves it
+		column := shoal.Write[wealth](sys)
+		sys.Each(func(t *shoal.Task) error {
+			earned++
+			column.In(t)[0] = earned
+			return nil
+		})
+	})
+	assert.Zero(t, call(t.Context(), "verify", m).code)
+	got := call(t.Context(), "verify -replay", m)
+	assert.Equal(t, 1, got.code)
+	assert.Regexp(t, `replay first differs .* in tick 0\b.*wealth of E-00000001:00001`, got.stderr)
+	assert.Equal(t, outcome{stdout: "toy, seed 1: no difference in 5 ticks on 1 and 2 workers, or in a replay of each\n"},
+		call(t.Context(), "verify -replay -workers 1,2", toy(nil)))
+}

@@ -45,6 +45,9 @@ func (t *Table) extend(n int) (first int) {
 
 // DespawnAll despawns all of a table's entities.
 func (sh *Shard) DespawnAll(t *Table) {
+	if sh.store.Watching() {
+		sh.listLosses(t, nil, t.Entities...)
+	}
 	sh.ReleaseAll(t.Entities)
 	sh.setRoomy(true)
 	t.empty(len(t.Entities))
@@ -72,7 +75,13 @@ func (sh *Shard) SetAll(t *Table, kind KindID, v Value) {
 }
 
 // RemoveAll is Remove for all of a table's entities, which have some of the kind's types.
-func (sh *Shard) RemoveAll(t *Table, kind KindID) { sh.moveAll(t, t.edge(removing(kind))) }
+func (sh *Shard) RemoveAll(t *Table, kind KindID) {
+	g := t.edge(removing(kind))
+	if sh.store.Watching() {
+		sh.listLosses(t, g.to, t.Entities...)
+	}
+	sh.moveAll(t, g)
+}
 
 func (sh *Shard) moveAll(from *Table, g *edge) (first int) {
 	to, n := g.to, len(from.Entities)

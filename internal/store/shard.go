@@ -26,7 +26,10 @@ type Shard struct {
 	// Changes counts the spawns, despawns, sets and removals that did something.
 	Changes int64
 	// Dead is for the owner to list deaths in, until it has dealt with them.
-	Dead  []entity.ID
+	Dead []entity.ID
+	// Lost lists, by the numbers from [Store.Watch], the entities that have lost a
+	// type, until the owner has dealt with them.
+	Lost  [][]entity.ID
 	store *Store
 	roomy *atomic.Uint64
 	// tables are by number, with nil for the numbers in unused. Number 0 never has
@@ -109,6 +112,9 @@ func (sh *Shard) Despawn(e entity.ID) bool {
 		return false
 	}
 	wasFull := sh.Free() == 0
+	if sh.store.Watching() {
+		sh.listLosses(t, nil, e)
+	}
 	sh.Changes++
 	sh.Release(e)
 	t.drop(row)
@@ -142,6 +148,9 @@ func (sh *Shard) Remove(e entity.ID, kind KindID) bool {
 	g := t.edge(removing(kind))
 	if g.to == t {
 		return false
+	}
+	if sh.store.Watching() {
+		sh.listLosses(t, g.to, e)
 	}
 	sh.move(e, t, row, g)
 	sh.Changes++

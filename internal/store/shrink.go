@@ -44,6 +44,9 @@ const kindBytes, fieldBytes = 600, 100
 // Bytes returns about how much memory the shard holds, without what values point at.
 func (sh *Shard) Bytes() int64 {
 	total := int64(unsafe.Sizeof(*sh))
+	for _, lost := range sh.Lost {
+		total += int64(cap(lost)) * int64(unsafe.Sizeof(lost[0]))
+	}
 	for _, t := range sh.Tables() {
 		row := unsafe.Sizeof(t.Entities[0])
 		for i := range t.columns {

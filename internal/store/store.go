@@ -21,6 +21,7 @@ type Store struct {
 	directory atomic.Pointer[directory]
 	lowest    atomic.Pointer[Shard]   // nil, or a shard below which none has room
 	kindList  atomic.Pointer[[]*Kind] // kinds, for readers without the mutex
+	watched   atomic.Pointer[[]*Type] // see Watch; nil until then
 	handles   Type                    // of Table.Entities
 	// Ticking is set by the owner while shards may be changed in any order.
 	Ticking atomic.Bool

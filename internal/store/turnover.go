@@ -33,6 +33,11 @@ func (sh *Shard) Vacate(entities []entity.ID) (done int) {
 		places[done] = place
 		sh.Release(e)
 	}
+	if sh.store.Watching() {
+		for i, place := range places[:done] {
+			sh.listLosses(sh.tables[place/shard.Size], nil, entities[i])
+		}
+	}
 	for _, place := range places[:done] {
 		t, row := sh.tables[place/shard.Size], place%shard.Size
 		if !t.holed {

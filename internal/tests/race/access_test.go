@@ -45,6 +45,17 @@ func accessesTo[K any](name string) []accessKind {
 				return g.N
 			}
 		}},
+		{name: "write some", over: name, column: true, writes: true, declare: func(_ *shoal.World, sys *shoal.System) touch {
+			w := shoal.WriteSome[gauge[K]](sys)
+			return func(task *shoal.Task, row int, _ shoal.Entity, sum uint64) uint64 {
+				g := &w.In(task)[row]
+				if sum = Stir(sum, g.N); sum>>32%4 == 0 {
+					g.N = sum
+					w.Mark(task, row)
+				}
+				return sum
+			}
+		}},
 		{name: "look up", over: name, lookup: true, declare: func(_ *shoal.World, sys *shoal.System) touch {
 			f := shoal.Lookup[gauge[K]](sys)
 			return func(_ *shoal.Task, _ int, other shoal.Entity, sum uint64) uint64 {
@@ -74,6 +85,17 @@ var accessKinds = slices.Concat(kitAccesses(), graphAccesses(), accessesTo[int8]
 	{name: "watch additions of", over: "B", column: true, declare: func(w *shoal.World, sys *shoal.System) touch {
 		sys.Where(shoal.Added(shoal.NewComponent[gauge[int16]](w)))
 		return func(_ *shoal.Task, _ int, _ shoal.Entity, sum uint64) uint64 { return sum }
+	}},
+	{name: "read", over: "removals", declare: func(_ *shoal.World, sys *shoal.System) touch {
+		lists := []shoal.Removals{shoal.Removed[gauge[int16]](sys), shoal.Removed[Frozen](sys), shoal.Despawned(sys)}
+		return func(_ *shoal.Task, _ int, _ shoal.Entity, sum uint64) uint64 {
+			for _, list := range lists {
+				if lost := list.Entities(); len(lost) > 0 {
+					sum = Stir(sum, lost[sum%uint64(len(lost))].Bits())
+				}
+			}
+			return sum
+		}
 	}},
 	{name: "draw from", over: "a query", declare: func(w *shoal.World, sys *shoal.System) touch {
 		all := w.Query(shoal.NewComponent[gauge[int16]](w)).Read(sys)

@@ -99,3 +99,13 @@ func TestRaceDiffBothWaysBesideChanges(t *testing.T) {
 		}
 	})
 }
+
+func TestRaceReplaysOfRandomSchedules(t *testing.T) {
+	soak.Rounds(t, 6, func(seed uint64) {
+		systems := randomBlueprints(NewRNG(seed, 0))
+		require.NoError(t, shoal.VerifyReplay(t.Context(), func(workers int) (*shoal.Schedule, error) {
+			_, s := populatedArena(seed, systems, workers)
+			return s, nil
+		}, 3, 1, 3))
+	})
+}

@@ -42,6 +42,12 @@ func (x *trial) addFeatures() {
 		x.watched[part][0] = AddWatcher(x.watchers, fmt.Sprint("added ", part), shoal.Added(k.Term))
 		x.watched[part][1] = AddWatcher(x.watchers, fmt.Sprint("changed ", part), shoal.Changed(k.Term))
 	}
+	if rapid.Bool().Draw(x.t, "reads removals") { // which turns direct paths off too
+		for part, k := range x.kinds[:TestComponents] {
+			x.removed = append(x.removed, AddRemovalsReader(x.watchers, fmt.Sprint("removed ", part), k.Removed))
+		}
+		x.removed = append(x.removed, AddRemovalsReader(x.watchers, "despawned", shoal.Despawned))
+	}
 	if !rapid.Bool().Draw(x.t, "observed") {
 		return // observers turn the direct paths off
 	}
@@ -71,7 +77,7 @@ func (r *reference) become(e shoal.Entity, next Contents) {
 			marks[part] = [2]bool{true, true}
 		case old != Absent && next[part] == Absent:
 			r.events.add(e, "remove", part, old)
-			marks[part] = [2]bool{}
+			marks[part], r.losses[part] = [2]bool{}, append(r.losses[part], e)
 		}
 	}
 	r.live[e], r.marks[e] = next, marks
@@ -210,7 +216,11 @@ func (x *trial) checkMarks() {
 			require.ElementsMatch(x.t, want, take(), "%s(component %d)", [...]string{"Added", "Changed"}[sort], part)
 		}
 	}
+	for part, take := range x.removed {
+		require.ElementsMatch(x.t, x.losses[part], take(), "the losses of component %d, or for the last the deaths", part)
+	}
 	clear(x.marks)
+	clear(x.losses[:])
 }
 
 func (x *trial) checkDynamic() {

@@ -32,11 +32,12 @@ type reference struct {
 	stats shoal.Stats
 	seed  uint64
 
-	links   [2]map[shoal.Entity]modelLink // by OnDeath, then by source
-	linking []func()                      // waits for the end of the barrier
-	linked  int                           // how many links have been made
-	marks   map[shoal.Entity]modelMarks   // since the watchers last ran
-	events  eventLog                      // since the last check
+	links   [2]map[shoal.Entity]modelLink      // by OnDeath, then by source
+	linking []func()                           // waits for the end of the barrier
+	linked  int                                // how many links have been made
+	marks   map[shoal.Entity]modelMarks        // since the watchers last ran
+	losses  [TestComponents + 1][]shoal.Entity // likewise, by component; the last has the deaths
+	events  eventLog                           // since the last check
 
 	edges       modelEdges    // nil without a graph
 	edgeChanges []func() bool // wait for the end of the barrier
@@ -61,6 +62,7 @@ func (r *reference) despawn(e shoal.Entity) {
 	if r.count(r.alive(e)) {
 		r.become(e, NoContents())
 		r.events.add(e, "despawn")
+		r.losses[TestComponents] = append(r.losses[TestComponents], e)
 	}
 	delete(r.live, e)
 	delete(r.names, e)
@@ -111,6 +113,7 @@ type trial struct {
 	observed  eventLog         // nil without observers
 	watchers  *shoal.Schedule
 	watched   [TestComponents][2]func() []shoal.Entity // Added and Changed
+	removed   []func() []shoal.Entity                  // as the losses; nil if no system reads them
 }
 
 // The world of a trial starts with so many shards, of so many usable slots.

@@ -140,3 +140,61 @@ func TestMarksAreForSystems(t *testing.T) {
 	f := NewFixture(t)
 	assert.ErrorContains(t, PanicOf(func() { f.Query(shoal.Changed(f.Health)) }), "System.Where")
 }
+
+// addPicker adds a system that changes each seventh Health, and marks those below a limit.
+func addPicker(s *shoal.Schedule, limit Health) {
+	s.Add("pick", func(sys *shoal.System) {
+		health := shoal.WriteSome[Health](sys)
+		sys.ChunkSize(4)
+		EachEntity(sys, func(task *shoal.Task, row int, _ shoal.Entity) {
+			if h := &health.In(task)[row]; *h%7 == 0 && task.Tick() == 1 {
+				if *h++; *h < limit {
+					health.Mark(task, row)
+				}
+			}
+		})
+	})
+}
+
+func TestWriteSomeMarksOnlyWhatTheBodySays(t *testing.T) {
+	OnWorkers(t, func(t *testing.T, workers int) {
+		f := NewFixture(t)
+		e, s := f.Populate(20), f.Schedule(workers)
+		before := AddWatcher(s, "before", shoal.Changed(f.Health))
+		addPicker(s, 10)
+		after := AddWatcher(s, "after", shoal.Changed(f.Health))
+		picked := []shoal.Entity{e[0], e[7]}
+		for _, want := range [][2][]shoal.Entity{{e, e}, {1: picked}, {0: picked}, {}} {
+			RunTicks(t, s, 1)
+			assert.Equal(t, want, [2][]shoal.Entity{before(), after()})
+		}
+		assert.Equal(t, Health(15), *f.Health.Ref(e[14]))
+	})
+}
+
+func TestCheckFindsAChangeWithoutItsMark(t *testing.T) {
+	run := func(limit Health, watched bool) error {
+		f := NewFixture(t)
+		f.Populate(20)
+		s := shoal.NewSchedule(f.World, shoal.Check())
+		if addPicker(s, limit); watched {
+			AddWatcher(s, "watch", shoal.Changed(f.Health))
+		}
+		return s.Run(t.Context(), 3)
+	}
+	require.NoError(t, run(20, true))
+	require.NoError(t, run(10, false))
+	assert.ErrorContains(t, run(10, true), `"pick" failed in tick 1: check: it wrote to fixture.Health without marking it`)
+}
+
+func TestMarkRefusesAnIndexOutsideTheChunk(t *testing.T) {
+	f := NewFixture(t)
+	f.Populate(6)
+	s := f.Schedule(1)
+	s.Add("mark", func(sys *shoal.System) {
+		health := shoal.WriteSome[Health](sys)
+		sys.ChunkSize(4)
+		sys.Each(func(task *shoal.Task) error { health.Mark(task, 4); return nil })
+	})
+	assert.ErrorContains(t, s.Run(t.Context(), 1), "at 4 in a chunk of 4 entities")
+}
