@@ -6,6 +6,7 @@ import (
 
 	"github.com/shoal-ecs/shoal/internal/codec"
 	"github.com/shoal-ecs/shoal/internal/hash"
+	"github.com/shoal-ecs/shoal/internal/links"
 	"github.com/shoal-ecs/shoal/internal/store"
 )
 
@@ -13,6 +14,7 @@ import (
 // and of the world's resources, grids, occupants, messages and totals. Equal worlds
 // have equal digests, whatever their padding, addresses and order of registration.
 // All NaNs count as one, since processors differ in their signs and payloads.
+// It uses all cores. Equal digests do not mean equal futures; see [World.Checksum].
 //
 // Pointers and interfaces are followed, and fields tagged `shoal:"-"` are left
 // out. A func, a channel or a cycle is an error that names the type and field.
@@ -21,9 +23,9 @@ import (
 // Elsewhere in a tick it returns [ErrRunning], and on a locked world [ErrLocked].
 func (w *World) Digest() (uint64, error) {
 	var sum uint64
-	err := w.alone(func() error {
-		// A sum does not depend on the order of its pieces.
-		return w.hashPieces(false, func(_ piece, h uint64) { sum += h })
+	err := w.alone(func() (err error) {
+		sum, err = w.hashing.total(w, false)
+		return err
 	})
 	if err != nil {
 		return 0, fmt.Errorf("shoal: Digest: %w", err)
@@ -52,19 +54,19 @@ func (w *World) hashPieces(all bool, visit func(piece, uint64)) error {
 		}
 	}
 	for e, name := range w.names.of {
-		visit(piece{e, "the name"}, hash.String(^e.Bits(), name))
+		visit(piece{e, "the name"}, hashName(e, name))
 	}
 	for _, r := range w.relations.all {
 		seed, what := hash.String(0, w.typeNames.stable(r.part)), r.part.String()
 		for _, n := range r.state.Nodes {
-			if n.Target != (Entity{}) {
-				visit(piece{n.Self, what}, hash.Mix(hash.Mix(hash.Mix(seed^n.Self.Bits())^n.Target.Bits())^uint64(n.Next)))
+			if isLinked(n) {
+				visit(piece{n.Self, what}, hashLink(seed, &n))
 			}
 		}
 	}
 	for _, p := range w.parts.all {
 		// An untouched resource is left out, so that merely declaring one changes nothing.
-		if p.keeping == temporary || p.keeping == savedOnly && !all || p.keeping == usersOwn && isUntouched(p.state.Elem()) {
+		if p.keeping == temporary || p.keeping == savedOnly && !all || p.keeping == usersOwn && p.isUntouched() {
 			continue
 		}
 		sum, err := p.codec().Hash(hash.String(0, w.typeNames.stable(p)), p.state.UnsafePointer())
@@ -77,11 +79,18 @@ func (w *World) hashPieces(all bool, visit func(piece, uint64)) error {
 	return nil
 }
 
-// isUntouched reports whether v hashes as its type's zero value does.
-func isUntouched(v reflect.Value) bool {
-	c := codec.Compile(v.Type())
-	zero, zeroErr := c.Hash(0, reflect.New(v.Type()).UnsafePointer())
-	sum, err := c.Hash(0, v.Addr().UnsafePointer())
+func hashName(e Entity, name string) uint64 { return hash.String(^e.Bits(), name) }
+
+func isLinked(n links.Node) bool { return n.Target != Entity{} }
+
+func hashLink(seed uint64, n *links.Node) uint64 {
+	return hash.Mix(hash.Mix(hash.Mix(seed^n.Self.Bits())^n.Target.Bits()) ^ uint64(n.Next))
+}
+
+// isUntouched reports whether the state hashes as its type's zero value does.
+func (p *Part) isUntouched() bool {
+	zero, zeroErr := p.codec().Hash(0, reflect.New(p.state.Type().Elem()).UnsafePointer())
+	sum, err := p.codec().Hash(0, p.state.UnsafePointer())
 	return zeroErr == nil && err == nil && sum == zero
 }
 

@@ -85,6 +85,7 @@ type Part struct {
 	state reflect.Value // a pointer
 
 	arena codec.Arena // of the slices that Restore gave the state
+	start *uint64     // the sum of its first state, once Checksum has needed it
 	lost  int64       // see Use.lose; written between ticks
 	fills fills
 }

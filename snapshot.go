@@ -36,6 +36,7 @@ func NameType[T any](w *World, name string) {
 		w.typeNames = map[reflect.Type]string{}
 	}
 	w.typeNames[reflect.TypeFor[T]()] = name
+	w.hashing.types, w.hashing.parts = nil, nil
 	w.findRelations()
 }
 

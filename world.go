@@ -65,6 +65,7 @@ type World struct {
 	migrations migrations
 	schedules  schedules
 	team       store.Team // for calls on the whole world
+	hashing    hashing
 	restorer   restorer
 	queries    weaklist.List[Query] // those that Shrink must see to
 }

@@ -15,6 +15,7 @@ const maxDepth = 1000
 var (
 	errTooDeep = fmt.Errorf("slices and maps nest more than %d deep; flatten them, or link by index", maxDepth)
 	errCycle   = errors.New("a slice or map contains itself; break the cycle, or link by index")
+	errFickle  = errors.New("failed to marshal, and then did not")
 	errSameKey = errors.New("two keys of a map differ only in what is not stored; use keys without transient parts")
 )
 

@@ -47,7 +47,7 @@ func TestRaceCheckpointsOfRandomSchedules(t *testing.T) {
 		future := func(w *shoal.World, s *shoal.Schedule) tickResult {
 			RunTicks(t, s, 2)
 			require.NoError(t, probe.CheckInvariants(w))
-			return tickResult{Digest: DigestOf(t, w), Order: append(slices.Collect(w.Query().Entities()), w.Spawn())}
+			return tickResult{Digest: Stir(DigestOf(t, w), ChecksumOf(t, w)), Order: append(slices.Collect(w.Query().Entities()), w.Spawn())}
 		}
 		RunTicks(t, s, rng.IntN(3))
 		mark, got := CloneOf(t, w), map[string]tickResult{}
