@@ -65,7 +65,7 @@ func ExampleWorld_Restore() {
 func ExampleWorld_Restore_lateInput() {
 	type Score int
 
-	ctx, w := context.Background(), shoal.NewWorld()
+	ctx, w := context.Background(), shoal.NewWorld(shoal.ReuseSlices())
 	scores, s := shoal.NewResource[Score](w), shoal.NewSchedule(w)
 	inputs := map[uint64][]int{} // outside the world, so that a rollback keeps them
 	s.Add("play", func(sys *shoal.System) {
@@ -79,22 +79,31 @@ func ExampleWorld_Restore_lateInput() {
 		})
 	})
 
-	clones := map[uint64]*shoal.World{}
+	var ring [8]*shoal.World // the world before each of the latest ticks
+	for i := range ring {
+		ring[i] = shoal.NewWorld(shoal.ReuseSlices())
+	}
+	sums := map[uint64]uint64{} // to compare with the peers', once a tick's input is complete
 	runTo := func(tick uint64) (err error) {
 		for err == nil && w.Tick() < tick {
-			if clones[w.Tick()], err = w.Clone(); err == nil {
+			if err = ring[w.Tick()%8].Restore(w); err == nil {
 				err = s.Run(ctx, 1)
+			}
+			if err == nil {
+				sums[w.Tick()], err = w.Checksum()
 			}
 		}
 		return err
 	}
 	receive := func(tick uint64, input int) error {
-		inputs[tick] = append(inputs[tick], input)
 		now := w.Tick()
-		if tick >= now {
+		if tick+8 < now {
+			return fmt.Errorf("the input for tick %d came too late", tick)
+		}
+		if inputs[tick] = append(inputs[tick], input); tick >= now {
 			return nil
 		}
-		if err := w.Restore(clones[tick]); err != nil {
+		if err := w.Restore(ring[tick%8]); err != nil {
 			return err
 		}
 		return runTo(now)
