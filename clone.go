@@ -3,7 +3,6 @@ package shoal
 import (
 	"fmt"
 	"maps"
-	"reflect"
 )
 
 // Clone returns a world with exactly w's future, which shares no mutable memory
@@ -59,11 +58,7 @@ func (w *World) restoreFrom(from *World) (err error) {
 			return err
 		}
 	}
-	// Two worlds may be restored from each other at once, so all calls take them in one order.
-	first, second := w, from
-	if reflect.ValueOf(first).Pointer() > reflect.ValueOf(second).Pointer() {
-		first, second = second, first
-	}
+	first, second := inLockOrder(w, from)
 	return first.betweenTicks(func() error {
 		return second.betweenTicks(func() error { return w.restore(from) })
 	})

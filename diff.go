@@ -88,16 +88,13 @@ func Diff(a, b *World) (found []Difference, err error) {
 	return found, nil
 }
 
-// aloneTogether is alone for two worlds. It takes them in the order of their
-// addresses, so that two calls cannot wait for each other.
+// aloneTogether is alone for two worlds.
 func aloneTogether(a, b *World, f func() error) error {
 	if a == b {
 		return a.alone(f)
 	}
-	if reflect.ValueOf(b).Pointer() < reflect.ValueOf(a).Pointer() {
-		a, b = b, a
-	}
-	return a.alone(func() error { return b.alone(f) })
+	first, second := inLockOrder(a, b)
+	return first.alone(func() error { return second.alone(f) })
 }
 
 // A differ is one call of Diff, on worlds that are left alone.

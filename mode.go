@@ -1,6 +1,7 @@
 package shoal
 
 import (
+	"reflect"
 	"sync"
 
 	"go.uber.org/atomic"
@@ -124,6 +125,14 @@ func (w *World) alone(f func() error) error {
 	w.setMode(busy)
 	defer w.restMode()
 	return f()
+}
+
+// inLockOrder sorts two worlds for a call that holds both, so that two such calls cannot wait for each other.
+func inLockOrder(a, b *World) (first, second *World) {
+	if reflect.ValueOf(a).Pointer() > reflect.ValueOf(b).Pointer() {
+		return b, a
+	}
+	return a, b
 }
 
 // betweenTicks is alone for work that must not see a tick half done, as an

@@ -19,9 +19,9 @@ const (
 // Log is plain data, safe for concurrent reading. Its layout is in snapshots.
 // Its slices are never nil, so that logs with the same contents hash alike.
 type Log struct {
-	Entities []entity.ID
-	Readers  []Reader // by name
-	Highest  uint32   // of the indices ever appended
+	Entities []entity.ID `restore:"in place"`
+	Readers  []Reader    `restore:"in place"` // by name
+	Highest  uint32      // of the indices ever appended
 }
 
 // Reader is a place in a [Log].

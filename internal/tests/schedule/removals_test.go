@@ -160,6 +160,8 @@ func TestRemovalsAndMarksAllocateNothing(t *testing.T) {
 	RunTicks(t, s, 20)
 	assert.Zero(t, testing.AllocsPerRun(20, func() { _ = s.Run(t.Context(), 1) }))
 	assert.Equal(t, 500, read)
+	keep := CloneOf(t, f.World)
+	assert.Zero(t, testing.AllocsPerRun(5, func() { _ = keep.Restore(f.World) }), "Restore")
 }
 
 func TestCheckFindsBorrowedRemovals(t *testing.T) {
