@@ -1,6 +1,7 @@
 package shoal
 
 import (
+	"reflect"
 	"slices"
 
 	"github.com/shoal-ecs/shoal/internal/inventory"
@@ -9,6 +10,18 @@ import (
 func init() {
 	inventory.Of = func(world any) ([]inventory.Item, error) { return world.(*World).inventory() }
 	inventory.Scan = func(query any, f func(inventory.View) error) error { return query.(*Query).scan(f) }
+	inventory.Sight = func(world any, e Entity) inventory.Sighting { return world.(*World).sight(e) }
+	inventory.Resources = func(world any) []reflect.Value { return world.(*World).resources() }
+	inventory.Follow = func(schedule any, e Entity, f inventory.Follower) func() { return schedule.(*Schedule).follow(e, f) }
+}
+
+func (w *World) resources() (values []reflect.Value) {
+	for _, p := range w.allParts() {
+		if p.keeping == usersOwn {
+			values = append(values, p.state.Elem())
+		}
+	}
+	return values
 }
 
 func (w *World) inventory() (items []inventory.Item, _ error) {

@@ -87,6 +87,9 @@ func (s *Schedule) barrierPlan() *scheduler.Plan {
 		},
 	}, {
 		Start: func() (tasks, size int) {
+			if s.beforeApply != nil {
+				s.beforeApply()
+			}
 			shards, size = w.prepare(&s.journal)
 			return len(shards), size
 		},

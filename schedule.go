@@ -32,6 +32,8 @@ type Schedule struct {
 	running atomic.Bool
 	stopped atomic.Bool
 
+	beforeApply func() // nil unless an entity is followed
+
 	// The state of a Run, which its driver owns.
 	ctx         context.Context
 	ticks       int

@@ -11,6 +11,8 @@ import (
 	"golang.org/x/image/font"
 	"golang.org/x/image/font/basicfont"
 	"golang.org/x/image/math/fixed"
+
+	"github.com/shoal-ecs/shoal/internal/picture"
 )
 
 const (
@@ -22,19 +24,19 @@ const (
 // An animation keeps evenly spaced frames of a run of any length: when it is
 // full, it drops every other one. It belongs to one goroutine.
 type animation struct {
-	canvas   Canvas
+	canvas   picture.Surface
 	frames   []*image.Paletted
 	halvings int
 	seen     uint64 // the states offered so far
 }
 
 // add takes a frame if one is due, or if the state is the run's last.
-func (a *animation) add(tick uint64, last bool, picture func(*Canvas)) error {
+func (a *animation) add(tick uint64, last bool, paint func(*picture.Surface)) error {
 	due := a.seen%(1<<a.halvings) == 0
 	if a.seen++; !due && !last {
 		return nil
 	}
-	pixels, err := a.canvas.render(picture)
+	pixels, err := a.canvas.Render(paint)
 	if err != nil {
 		return err
 	}

@@ -126,6 +126,8 @@ func (p *program) dispatch(ctx context.Context, command string, args []string) e
 		return p.list(args)
 	case "run":
 		return p.run(ctx, args)
+	case "watch":
+		return p.watch(ctx, args)
 	case "sweep":
 		return p.sweep(ctx, args)
 	case "merge":
@@ -143,7 +145,7 @@ func (p *program) dispatch(ctx context.Context, command string, args []string) e
 		return usageError(fmt.Sprintf("a command comes before the flags, as in: %s run %s",
 			p.name, strings.Join(append([]string{command}, args...), " ")))
 	}
-	return unknown("command", command, []string{"list", "run", "verify", "plan", "sweep", "merge", "work", "help"})
+	return unknown("command", command, []string{"list", "run", "verify", "plan", "watch", "sweep", "merge", "work", "help"})
 }
 
 func (p *program) usage() string {
@@ -156,7 +158,7 @@ func (p *program) usage() string {
       Show the models with their parameters, defaults and sizes.
   %[1]s run %[2]s [-seed N] [-ticks N] [-workers N] [-set name=value]... [-check] [-json]
         [-csv FILE] [-plot FILE] [-gif FILE] [-save FILE] [-save-every N] [-load FILE]
-        [-agents FILE] [-every N]
+        [-agents FILE] [-every N] [-follow HANDLE]
         [-from FILE] [-limit N] [-stats] [-cpuprofile FILE] [-trace FILE]
       Run a model and report its final state.
   %[1]s verify %[2]s [-seed N] [-ticks N] [-workers 1,2,3,8] [-set name=value]... [-check] [-limit N]
@@ -165,6 +167,8 @@ func (p *program) usage() string {
       With -replay, also roll back and replay every tick.
   %[1]s plan %[2]s [-set name=value]... [-dot]
       Show the systems and why each waits for another; with -dot, for Graphviz.
+  %[1]s watch %[2]s [-listen ADDR] [-seed N] [-set name=value]... [-load FILE] [-workers N] [-check] [-limit N]
+      Show a run in the browser, to steer, inspect and rewind it.
   %[1]s sweep %[2]s -out DIR [-vary name=a,b,c | name=from:to:step]... [-sample N] [-design FILE]
         [-replicates N] [-seed N] [-ticks N] [-set name=value]... [-from FILE]
         [-every N] [-agents] [-workers N] [-part I/N] [-check] [-limit N]

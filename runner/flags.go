@@ -10,6 +10,9 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/shoal-ecs/shoal"
+	"github.com/shoal-ecs/shoal/internal/inspect"
 )
 
 // maxWorkers keeps a slip of the keyboard from filling memory with buffers.
@@ -29,6 +32,7 @@ type options struct {
 	stats     bool
 	saveEvery int
 	every     int
+	follow    shoal.Entity
 	// These name files, or are "".
 	csv, plot, gif, agents, save, load, from, cpuProfile, trace string
 }
@@ -37,13 +41,7 @@ type options struct {
 func (o *options) modelFlags(command string) *flag.FlagSet {
 	*o = options{seed: 1}
 	fs := flag.NewFlagSet(command, flag.ContinueOnError)
-	fs.Func("seed", "seed the random streams with `N` (default 1)", func(text string) (err error) {
-		o.seedSet = true
-		if o.seed, err = strconv.ParseUint(spellOut(text), 10, 64); err != nil {
-			return fmt.Errorf("want a whole number from 0 to %d", uint64(math.MaxUint64))
-		}
-		return nil
-	})
+	fs.Func("seed", "seed the random streams with `N` (default 1)", o.setSeed)
 	fs.Func("ticks", "stop at tick `N`; 0 is the initial state (default: the model's)", func(text string) error {
 		o.ticksSet = true
 		return intFlag(&o.ticks, 0, math.MaxInt, "a whole number, 0 or more")(text)
@@ -52,6 +50,14 @@ func (o *options) modelFlags(command string) *flag.FlagSet {
 	o.addSet(fs)
 	fs.BoolVar(&o.check, "check", false, "look for misuse, such as writes to what a system may only read, or kept tasks; slow")
 	return fs
+}
+
+func (o *options) setSeed(text string) (err error) {
+	o.seedSet = true
+	if o.seed, err = strconv.ParseUint(spellOut(text), 10, 64); err != nil {
+		return fmt.Errorf("want a whole number from 0 to %d", uint64(math.MaxUint64))
+	}
+	return nil
 }
 
 func (o *options) addSet(fs *flag.FlagSet) {
@@ -80,6 +86,10 @@ func (o *options) flags() *flag.FlagSet {
 	fs.Func("save-every", "also save it every `N` ticks", countFlag(&o.saveEvery))
 	fs.Func("load", "continue the run in the checkpoint `FILE`, with its model, seed and parameters", fileFlag(&o.load))
 	fs.Func("from", "branch from the checkpoint `FILE`: like -load, but with a new -seed and -set", fileFlag(&o.from))
+	fs.Func("follow", "say which system spawns, changes and despawns the entity with this `HANDLE`", func(text string) (err error) {
+		o.follow, err = inspect.ParseHandle(text)
+		return err
+	})
 	fs.BoolVar(&o.stats, "stats", false, "also report the world's size, and the time in each system and barrier")
 	fs.Func("cpuprofile", "write a CPU profile of the ticks to `FILE`, for go tool pprof", fileFlag(&o.cpuProfile))
 	fs.Func("trace", "write an execution trace of the ticks to `FILE`, for go tool trace", fileFlag(&o.trace))

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/shoal-ecs/shoal"
+	"github.com/shoal-ecs/shoal/internal/picture"
 )
 
 // Model describes a simulation whose parameters are the fields of the struct P.
@@ -85,7 +86,7 @@ type hooks struct {
 	populate func() error
 	complete func() error // nil if the Model has none
 	measure  func() map[string]float64
-	draw     func(*Canvas)
+	draw     func(*picture.Surface)
 }
 
 func (m Model[P]) inspect() (*model, error) {
@@ -159,7 +160,7 @@ func (m Model[P]) define(w *shoal.World, s *shoal.Schedule, values reflect.Value
 			}
 			return m.Metrics(w, p)
 		},
-		draw: func(c *Canvas) { m.Draw(w, p, c) },
+		draw: func(s *picture.Surface) { m.Draw(w, p, (*Canvas)(s)) },
 	}, nil
 }
 

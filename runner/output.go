@@ -9,6 +9,9 @@ import (
 	"strconv"
 	"strings"
 	"text/tabwriter"
+
+	"github.com/shoal-ecs/shoal/internal/inspect"
+	"github.com/shoal-ecs/shoal/internal/viewer"
 )
 
 // A result is the final state of a run. It is not changed once made.
@@ -25,6 +28,7 @@ type result struct {
 	Lost     map[string]int64  `json:"lost,omitempty"`
 	Idle     idle              `json:"idle,omitzero"`
 	Stats    *stats            `json:"stats,omitempty"`
+	Followed []inspect.Event   `json:"follow,omitempty"`
 }
 
 // idle names the systems that had nothing to do in this process's ticks. It is not changed once made.
@@ -33,16 +37,8 @@ type idle struct {
 	NeverMatched []string `json:"never_matched,omitempty"`
 }
 
-// A metric is a number that may be one that JSON lacks. It is a plain value.
-type metric float64
-
-// MarshalJSON writes NaN and the infinities as null.
-func (m metric) MarshalJSON() ([]byte, error) {
-	if v := float64(m); !math.IsNaN(v) && !math.IsInf(v, 0) {
-		return json.Marshal(v)
-	}
-	return []byte("null"), nil
-}
+// A metric is a number that may be one that JSON lacks.
+type metric = viewer.Number
 
 func (p *program) report(r result, asJSON bool) error {
 	if !asJSON {

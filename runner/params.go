@@ -15,10 +15,11 @@ import (
 type param struct {
 	name, help string
 	field      int
+	kind       reflect.Kind
 	start      bool // it is of the starting state, so a branch cannot change it
 	file       bool // it is the path of an input file
-	// valid describes the values that parse accepts.
-	valid string
+	// valid describes the values that parse accepts, and least and most are any bounds.
+	valid, least, most string
 	// parse stores text in the field, if it is valid.
 	parse func(field reflect.Value, text string) bool
 }
@@ -45,7 +46,7 @@ func paramsOf(t reflect.Type) ([]param, error) {
 }
 
 func newParam(f reflect.StructField) (param, error) {
-	p := param{name: f.Tag.Get("param"), help: f.Tag.Get("help"), field: f.Index[0]}
+	p := param{name: f.Tag.Get("param"), help: f.Tag.Get("help"), field: f.Index[0], kind: f.Type.Kind()}
 	if !f.IsExported() {
 		return p, fmt.Errorf("is parameter %q, so it must be exported", p.name)
 	}
@@ -94,6 +95,7 @@ func newParam(f reflect.StructField) (param, error) {
 // numeric completes p as a number within the bounds that the tag gives.
 func numeric[T int64 | float64](p param, tag reflect.StructTag, noun string, parse func(string) (T, bool), set func(reflect.Value, T)) (param, error) {
 	from, to := tag.Get("min"), tag.Get("max")
+	p.least, p.most = from, to
 	least, hasLeast := parse(from)
 	most, hasMost := parse(to)
 	switch {

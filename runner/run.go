@@ -14,7 +14,8 @@ var errInterrupted = errors.New("interrupted")
 // A job is a simulation with the files that it fills. It belongs to one goroutine.
 type job struct {
 	sim      *simulation
-	stopAt   int // a tick, or shoal.Forever
+	stopAt   int  // a tick, or shoal.Forever
+	prints   bool // it prints as it goes, so a progress bar would be in the way
 	files    files
 	recorder *recorder // nil without -csv, -plot, -gif and -agents
 	saver    *saver    // nil without -save
@@ -32,7 +33,10 @@ func (p *program) run(ctx context.Context, args []string) error {
 		return err
 	}
 
+	followed, stopFollowing := p.follow(j.sim, o)
 	err, unsaved := p.simulate(ctx, j)
+	stopFollowing()
+	unsaved = errors.Join(unsaved, followed.err)
 	interrupted := isInterruption(ctx, err)
 	if err != nil && !interrupted {
 		return errors.Join(err, unsaved)
@@ -40,6 +44,7 @@ func (p *program) run(ctx context.Context, args []string) error {
 
 	r, err := j.sim.result(o.stats)
 	if err == nil {
+		r.Followed = followed.events
 		err = p.report(r, o.json)
 	}
 	if err = errors.Join(err, unsaved); err != nil || !interrupted {
@@ -66,24 +71,15 @@ func (p *program) newJob(ctx context.Context, o options, names []string) (*job, 
 	if o.load != "" && o.from != "" {
 		return nil, usageError("-load continues a run and -from branches from one; give one of the two")
 	}
-	var (
-		risks  []error
-		from   *checkpoint
-		m      *model
-		values reflect.Value
-		err    error
-	)
-	if flag, file := o.source(); file == "" {
-		m, values, err = p.choose(&o, names)
-	} else if from, err = openCheckpoint(flag, file); err == nil {
-		defer from.close()
-		m, values, err = from.choose(p, &o, names)
-	}
+	from, m, values, err := p.open(&o, names)
 	if err != nil {
 		return nil, err
 	}
+	if from != nil {
+		defer from.close()
+	}
 
-	j := &job{stopAt: o.ticks}
+	j := &job{stopAt: o.ticks, prints: o.follow != shoal.Entity{} && !o.json}
 	if j.files, err = newFiles(o); err != nil {
 		return nil, err
 	}
@@ -98,13 +94,9 @@ func (p *program) newJob(ctx context.Context, o options, names []string) (*job, 
 		return nil, err
 	}
 
+	var risks []error
 	err = p.setUp(ctx, m.name, func() (err error) {
-		if from != nil {
-			j.sim, err = from.start(m, values, o)
-		} else if err = m.fits(values, o.ticks, 1); err == nil {
-			j.sim, err = m.start(values, o)
-		}
-		if err == nil && j.saver != nil {
+		if j.sim, err = m.begin(from, values, o); err == nil && j.saver != nil {
 			risks, err = j.sim.rehearse()
 			err = j.saver.to.failure(err)
 		}
@@ -119,6 +111,29 @@ func (p *program) newJob(ctx context.Context, o options, names []string) (*job, 
 		err = p.resume(j)
 	}
 	return j, err
+}
+
+// open returns the model and the parameters that a command asks for, and any checkpoint, which the caller closes.
+func (p *program) open(o *options, names []string) (from *checkpoint, m *model, values reflect.Value, err error) {
+	if flag, file := o.source(); file == "" {
+		m, values, err = p.choose(o, names)
+	} else if from, err = openCheckpoint(flag, file); err == nil {
+		if m, values, err = from.choose(p, o, names); err != nil {
+			from.close()
+		}
+	}
+	return from, m, values, err
+}
+
+// begin starts a run from the checkpoint or, without one, afresh.
+func (m *model) begin(from *checkpoint, values reflect.Value, o options) (*simulation, error) {
+	if from != nil {
+		return from.start(m, values, o)
+	}
+	if err := m.fits(values, o.ticks, 1); err != nil {
+		return nil, err
+	}
+	return m.start(values, o)
 }
 
 // resume joins a loaded job to its CSV, and says what the user may not expect.
@@ -143,7 +158,7 @@ func (p *program) simulate(ctx context.Context, j *job) (err, unsaved error) {
 	if err != nil {
 		return err, nil
 	}
-	if isTerminal(p.stderr) {
+	if isTerminal(p.stderr) && !j.prints {
 		defer showProgress(p.stderr, j.sim.name, j.stopAt, j.sim.world.Tick)()
 	}
 	// Deferred, so that a panic in Metrics or Draw loses nothing. A run that

@@ -2,11 +2,15 @@
 // into package runner, which therefore need not import it.
 package extension
 
-import "github.com/shoal-ecs/shoal/internal/remote"
+import (
+	"github.com/shoal-ecs/shoal/internal/remote"
+	"github.com/shoal-ecs/shoal/internal/viewer"
+)
 
 // Features are what extensions add. Each is nil until one does.
 type Features struct {
 	Cluster remote.Transport
+	Viewer  viewer.Server
 }
 
 // A Value underlies runner.Extension, and has no exported field so that the

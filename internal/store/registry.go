@@ -92,6 +92,15 @@ type Kind struct {
 	pages   pagePool
 }
 
+// Member returns the value of the kind's type number i in a bundle, which may be zero if it has no size.
+func (k *Kind) Member(bundle Value, i int) reflect.Value {
+	t := k.Types[i].Go
+	if t.Size() == 0 {
+		return reflect.New(t).Elem()
+	}
+	return reflect.NewAt(t, unsafe.Add(bundle.p, k.offsets[i])).Elem() // the offset lies within the bundle
+}
+
 // KindID is the number of a [Kind].
 type KindID uint32
 
