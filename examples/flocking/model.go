@@ -47,7 +47,8 @@ func draw(w *shoal.World, p Params, c *runner.Canvas) {
 	c.View(0, 0, p.Width, p.Height)
 	birds := shoal.NewComponent[Bird](w)
 	for chunk := range w.Query(birds).Chunks() {
-		for _, b := range birds.In(chunk) {
+		for i, b := range birds.In(chunk) {
+			c.Owner(chunk.Entities()[i])
 			// Birds with one heading have one colour.
 			c.Dot(b.At.X, b.At.Y, color.RGBA{R: uint8(120 + float64(100*b.Velocity.X)), G: 90, B: uint8(120 + float64(100*b.Velocity.Y)), A: 255})
 		}

@@ -46,7 +46,9 @@ func metrics(w *shoal.World, _ Params) map[string]float64 {
 func draw(w *shoal.World, _ Params, c *runner.Canvas) {
 	cell := shoal.NewComponent[shoal.Cell](w)
 	var live []shoal.Vec
+	var owners []shoal.Entity
 	for chunk := range w.Query(cell).Chunks() {
+		owners = append(owners, chunk.Entities()...)
 		for _, at := range cell.In(chunk) {
 			live = append(live, point(at))
 		}
@@ -59,7 +61,8 @@ func draw(w *shoal.World, _ Params, c *runner.Canvas) {
 	}
 	c.View(-reach, -reach, 2*reach, 2*reach)
 	side := max(1, reach/192) // over a pixel, however far the gliders have flown
-	for _, at := range live {
+	for i, at := range live {
+		c.Owner(owners[i])
 		c.Rect(at.X, at.Y, side, side, color.RGBA{0xff, 0xe0, 0x80, 0xff})
 	}
 }

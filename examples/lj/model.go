@@ -1,6 +1,8 @@
 package lj
 
 import (
+	"image/color"
+
 	"github.com/shoal-ecs/shoal"
 	"github.com/shoal-ecs/shoal/runner"
 )
@@ -14,7 +16,7 @@ type Params struct {
 var Model = runner.Model[Params]{
 	Name: "lj", About: "a Lennard-Jones crystal melts, in a periodic box",
 	Ticks: 100, Defaults: Params{Cells: 20},
-	Define: define, Memory: memory, Populate: populate, Metrics: metrics,
+	Define: define, Memory: memory, Populate: populate, Metrics: metrics, Draw: draw,
 }
 
 // memory is a little under the measured bytes for each atom. Most of a tick's are its pairs.
@@ -37,5 +39,20 @@ func metrics(w *shoal.World, _ Params) map[string]float64 {
 	return map[string]float64{
 		"potential": potential / n, "kinetic": kinetic / n, "total": (potential + kinetic) / n,
 		"temperature": temperature(kinetic, motion.Count()),
+	}
+}
+
+// draw shows a slice, one unit cell thick, since the whole box would be a blur. Fast atoms are red, and slow ones blue.
+func draw(w *shoal.World, p Params, c *runner.Canvas) {
+	side, motion := p.box().Size.X, shoal.NewComponent[Motion](w)
+	c.View(0, 0, side, side)
+	for chunk := range w.Query(motion).Chunks() {
+		for i, m := range motion.In(chunk) {
+			if m.At.Z > spacing*3/4 && m.At.Z < spacing*7/4 {
+				heat := uint8(min(m.Velocity.Len()*2, 7)) // few, since a GIF has few colours
+				c.Owner(chunk.Entities()[i])
+				c.Dot(m.At.X, m.At.Y, color.RGBA{R: 70 + 26*heat, G: 150 - 8*heat, B: 255 - 28*heat, A: 255})
+			}
+		}
 	}
 }

@@ -51,10 +51,12 @@ func metrics(w *shoal.World, _ Params) map[string]float64 {
 func draw(w *shoal.World, p Params, c *runner.Canvas) {
 	colours := [...]color.Color{1: color.RGBA{R: 230, G: 159, A: 255}, 2: color.RGBA{G: 114, B: 178, A: 255}}
 	c.View(0, 0, float64(p.Width), float64(p.Height))
-	homes := town(w, p)
-	for i, g := range homes.Cells() {
-		if at := homes.Cell(i); g != vacant {
-			c.Rect(float64(at.X), float64(at.Y), 1, 1, colours[g])
+	cell, group := shoal.NewComponent[shoal.Cell](w), shoal.NewComponent[Group](w)
+	for chunk := range w.Query(cell, group).Chunks() {
+		groups := group.In(chunk)
+		for i, at := range cell.In(chunk) {
+			c.Owner(chunk.Entities()[i])
+			c.Rect(float64(at.X), float64(at.Y), 1, 1, colours[groups[i]])
 		}
 	}
 }

@@ -90,7 +90,8 @@ func draw(w *shoal.World, _ Params, c *runner.Canvas) {
 	health, side, at := shoal.NewComponent[Health](w), int(math.Ceil(math.Sqrt(float64(max(w.Len(), 1))))), 0
 	c.View(0, 0, float64(side), float64(side))
 	for chunk := range w.Query(health).Chunks() {
-		for _, stage := range health.In(chunk) {
+		for i, stage := range health.In(chunk) {
+			c.Owner(chunk.Entities()[i])
 			c.Rect(float64(at%side), float64(at/side), 1, 1, colours[stage])
 			at++
 		}

@@ -65,7 +65,8 @@ func draw(w *shoal.World, p Params, c *runner.Canvas) {
 		}
 	}
 	for chunk := range w.Query(cell).Chunks() {
-		for _, at := range cell.In(chunk) {
+		for i, at := range cell.In(chunk) {
+			c.Owner(chunk.Entities()[i])
 			c.Rect(float64(at.X), float64(at.Y), 1, 1, color.RGBA{G: 114, B: 230, A: 255})
 		}
 	}

@@ -70,7 +70,8 @@ func draw(w *shoal.World, p Params, c *runner.Canvas) {
 func drawAnimals[S any](w *shoal.World, c *runner.Canvas, coat color.Color) {
 	cell := shoal.NewComponent[shoal.Cell](w)
 	for chunk := range w.Query(cell, shoal.NewComponent[S](w)).Chunks() {
-		for _, at := range cell.In(chunk) {
+		for i, at := range cell.In(chunk) {
+			c.Owner(chunk.Entities()[i])
 			c.Rect(float64(at.X)+0.2, float64(at.Y)+0.2, 0.6, 0.6, coat)
 		}
 	}

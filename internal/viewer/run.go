@@ -136,7 +136,7 @@ func guard(f func() error) (err error) {
 }
 
 func (r *run) needsSample() bool { return r.sample == nil || r.sample.Tick != r.tick() }
-func (r *run) needsFrame() bool { return r.Draw != nil && (r.frame == nil || r.frame.Tick != r.tick()) }
+func (r *run) needsFrame() bool  { return r.Draw != nil && (r.frame == nil || r.frame.Tick != r.tick()) }
 
 func (r *run) measure() {
 	var metrics map[string]float64

@@ -52,8 +52,8 @@ type State struct {
 	Bytes  int64 `json:"bytes"`
 	Budget int64 `json:"budget"`
 
-	Draws    bool    `json:"draws"`
-	Sample   *Sample `json:"sample"`
+	Draws  bool    `json:"draws"`
+	Sample *Sample `json:"sample"`
 	// Frames and Stories count those made so far.
 	Frames  uint64 `json:"frames"`
 	Stories uint64 `json:"stories"`
