@@ -54,7 +54,7 @@ func TestEveryKindOfChangeIsBlamedOnItsAuthor(t *testing.T) {
 	mother := shoal.NewRelation[Mother](w, shoal.Unlink)
 	parent := energy.Spawn(w, 9)
 	e := bag.Spawn(w, Bag{[]int{1}})
-	note.OnAdd(func(e shoal.Entity, n Note) {
+	note.OnAdd("charge", func(e shoal.Entity, n Note) {
 		if n.Text == "watched" {
 			energy.Set(w, e, 5)
 		}
@@ -71,7 +71,7 @@ func TestEveryKindOfChangeIsBlamedOnItsAuthor(t *testing.T) {
 	once("note", func(t *shoal.Task) { note.Set(t, e, Note{"watched"}) })
 	once("orphan", func(t *shoal.Task) { t.Despawn(parent) })
 	s.Add("direct", func(sys *shoal.System) {
-		sys.Exclusive(func(*shoal.Task) error {
+		sys.Exclusive(func(*shoal.World) error {
 			held, _ := bag.Get(e)
 			held.Items[0] = 7
 			w.SetName(e, "nemo")
