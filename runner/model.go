@@ -56,7 +56,7 @@ type Model[P any] struct {
 	Complete func(w *shoal.World, p P) error
 	// Metrics measures a world between ticks, and changes nothing in it. It may be nil.
 	Metrics func(w *shoal.World, p P) map[string]float64
-	// Draw paints a world between ticks, for -gif, and changes nothing in it. It may be nil.
+	// Draw paints a world between ticks, for -gif and the viewer, and changes nothing in it. It may be nil.
 	Draw func(w *shoal.World, p P, c *Canvas)
 }
 

@@ -1,6 +1,7 @@
 package viewer
 
 import (
+	"cmp"
 	"context"
 	"runtime"
 	"time"
@@ -25,14 +26,15 @@ const (
 // A chore is work between ticks that is put off while it would slow the run too much. It belongs to the driver.
 type chore struct {
 	done time.Time
-	took time.Duration
+	// took is the shorter of the last two times, so that one stall of the machine leaves no long gap.
+	took, latest time.Duration
 }
 
 func (c *chore) do(f func()) {
 	began := time.Now()
 	f()
 	c.done = time.Now()
-	c.took = c.done.Sub(began)
+	c.took, c.latest = min(c.done.Sub(began), cmp.Or(c.latest, time.Hour)), c.done.Sub(began)
 }
 
 // due reports whether it fits in the time to spare, or within its share. It costs extra elsewhere.

@@ -85,16 +85,16 @@ func (r *run) advance(ctx context.Context) {
 	}
 }
 
-// sumOf returns 0 for a world that has no digest.
+// sumOf returns 0 for a world that has no checksum.
 func sumOf(w *shoal.World) uint64 {
-	sum, _ := w.Digest()
+	sum, _ := w.Checksum()
 	return sum
 }
 
 func (r *run) checkReplay(want uint64) {
 	if want != 0 && want != sumOf(r.World) {
 		r.notice("A replay differs from the first run, so the past shown here may be wrong. The model probably keeps " +
-			"state outside its world, such as in a variable that a system captures; verify with rollback names the place.")
+			"state outside its world, such as in a variable that a system captures; verify -replay names the place.")
 	}
 }
 

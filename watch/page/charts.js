@@ -15,13 +15,15 @@ let samples = [];
  * @param {string} title
  * @param {Point[]} points in order; one without a value breaks the line
  * @param {number | null | undefined} now
- * @param {string} kind
+ * @param {"metric" | "field"} kind a field's chart spans only the ticks that it has values for, since a life may be short
  */
 function chart(state, title, points, now, kind) {
+	const known = kind === "field" ? points.filter(([, value]) => typeof value === "number") : [];
+	const [first, last] = [known[0]?.[0] ?? state.first, known.at(-1)?.[0] ?? state.frontier];
 	const values = points.flatMap(([, value]) => value ?? []);
 	const [low, high] = values.length ? [Math.min(...values), Math.max(...values)] : [];
 	/** @param {number} tick */
-	const x = (tick) => ((1000 * (tick - state.first)) / Math.max(state.frontier - state.first, 1)).toFixed(1);
+	const x = (tick) => ((1000 * (tick - first)) / Math.max(last - first, 1)).toFixed(1);
 	/** @param {number} value */
 	const y = (value) => (low === undefined || high === undefined || low === high ? 50 : (100 * (high / 2 - value / 2)) / (high / 2 - low / 2)).toFixed(2);
 	// A line starts with a step of no length, so that a lone point shows.
@@ -32,10 +34,10 @@ function chart(state, title, points, now, kind) {
 	return make("figure", { class: `card chart ${kind}` },
 		make("figcaption", {}, make("span", { title }, title), make("b", {}, short(now, 6))),
 		make("div", { class: "axis up" }, make("span", {}, short(high, digits)), make("span", {}, short(low, digits))),
-		make("svg", { viewBox: "0 0 1000 100", preserveAspectRatio: "none", role: "img", "aria-label": `${title} by tick`, "data-timeline": "" },
+		make("svg", { viewBox: "0 0 1000 100", preserveAspectRatio: "none", role: "img", "aria-label": `${title} by tick`, "data-timeline": `${first} ${last}` },
 			make("path", { d: line.join("") }),
-			state.tick < state.frontier && make("path", { class: "now", d: `M${x(state.tick)} 0v100` })),
-		make("div", { class: "axis across" }, make("span", {}, whole(state.first)), make("span", {}, whole(state.frontier))));
+			state.tick >= first && state.tick < last && make("path", { class: "now", d: `M${x(state.tick)} 0v100` })),
+		make("div", { class: "axis across" }, make("span", {}, whole(first)), make("span", {}, whole(last))));
 }
 
 /** Redraws all charts from what is known. */
@@ -65,9 +67,9 @@ keepFresh(
 	},
 );
 
-onClick("timeline", (_, plot, event) => {
-	const { state } = shared;
+onClick("timeline", (span, plot, event) => {
+	const [first, last] = span.split(" ").map(Number);
 	const { left, width } = plot.getBoundingClientRect();
 	const share = Math.min(Math.max((event.clientX - left) / width, 0), 1);
-	if (state) control({ action: "seek", tick: state.first + Math.round(share * (state.frontier - state.first)) });
+	control({ action: "seek", tick: first + Math.round(share * (last - first)) });
 });

@@ -16,7 +16,8 @@ const mebibytes = (bytes) => `${whole(Math.ceil(bytes / 2 ** 20))} MiB`;
 onChange((state) => {
 	part("command").hidden = !state.command;
 	part("copy").hidden = !state.command || !navigator.clipboard; // a page beyond loopback has no clipboard
-	patch(part("command"), `${state.command} -ticks ${state.tick}`);
+	// A browser would break a line after the hyphen of a flag.
+	patch(part("command"), ...`${state.command} -ticks ${state.tick}`.split(/ (?=-)/).flatMap((words, i) => [i > 0 && " ", make("span", {}, words)]));
 	patch(part("download"), state.command ? "Download checkpoint" : "Download snapshot");
 	patch(part("memory"), `Rewinding keeps ${whole(state.clones)} ${state.clones === 1 ? "copy" : "copies"} of the world, in ${mebibytes(state.bytes)} of ${mebibytes(state.budget)}.`);
 });

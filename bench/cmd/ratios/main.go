@@ -58,7 +58,7 @@ func run(args []string, out io.Writer) error {
 	}
 	cores := runtime.GOMAXPROCS(0)
 	rows := slices.Concat(modelRows(cores, *hugeRounds), kitRows(cores), baselineRows(cores),
-		speedupRows(cores, *huge), relationRows(cores), costRows(cores), checkpointRows(), rollbackRows(cores), shapeRows(cores), spaceRows(cores), turnRows(cores), networkRows(cores), sweepRows(cores, *hugeRounds))
+		speedupRows(cores, *huge), relationRows(cores), costRows(cores), checkpointRows(), rollbackRows(cores), shapeRows(cores), spaceRows(cores), turnRows(cores), networkRows(cores), sweepRows(cores, *hugeRounds), watchRows(*hugeRounds))
 	rows = slices.DeleteFunc(rows, func(r row) bool { return !pattern.MatchString(r.name) })
 	if len(rows) == 0 {
 		return errors.New("-only matches no row; names look like plain/ref/n=16k/workers=1, and speedup/wolfsheep needs -huge")
