@@ -5,14 +5,17 @@
 //	PROGRAM list [MODEL]
 //	PROGRAM run MODEL [-seed N] [-ticks N] [-workers N] [-set name=value]... [-check] [-json]
 //		[-csv FILE] [-plot FILE] [-gif FILE] [-save FILE] [-save-every N] [-load FILE]
-//		[-agents FILE] [-every N]
+//		[-agents FILE] [-every N] [-follow HANDLE]
 //		[-from FILE] [-limit N] [-stats] [-cpuprofile FILE] [-trace FILE]
 //	PROGRAM verify MODEL [-seed N] [-ticks N] [-workers 1,2,3,8] [-set name=value]... [-check] [-limit N] [-replay]
 //	PROGRAM plan MODEL [-set name=value]... [-dot]
+//	PROGRAM watch MODEL [-listen ADDR] [-seed N] [-set name=value]... [-load FILE] [-workers N]
 //	PROGRAM sweep MODEL -out DIR [-vary name=a,b,c | name=from:to:step]... [-sample N] [-design FILE]
 //		[-replicates N] [-seed N] [-ticks N] [-set name=value]... [-from FILE]
 //		[-every N] [-agents] [-workers N] [-part I/N] [-check] [-limit N]
 //	PROGRAM merge -out DIR PART...
+//
+// The watch command needs an [Extension] from package watch.
 //
 // Flags may come before or after the model's name, which a program with one
 // model may leave out. If standard error is a terminal, it shows a progress bar.

@@ -74,7 +74,7 @@ func TestBrowserInspect(t *testing.T) {
 	b := openPond(t, "-set", "fish=30")
 	b.at(0)
 	b.click("#picture")
-	b.expect("#handle", "E-00000002:00001")
+	b.expect("#handle", "E-00000003:00001")
 	b.contains("#details", "watched_test.Energy", "25")
 	b.click(`[aria-label="Chart watched_test.Energy "]`)
 	b.click("[data-follow]")

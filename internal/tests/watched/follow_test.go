@@ -15,7 +15,7 @@ import (
 func TestFollowNamesEachSystem(t *testing.T) {
 	t.Parallel()
 	args := []string{"run", "pond", "-set", "drift=0", "-set", "label=x"}
-	code, printed, _ := command(t, append(args, "-follow", " e-0:1")...)
+	code, printed, _ := command(t, append(args, "-follow", " e-1:1")...)
 	require.Zero(t, code)
 	lines := strings.Split(strings.ReplaceAll(printed, `starve <img id=\"injected\" src=\"x\">`, "starve"), "\n")
 	assert.Equal(t, []string{
@@ -92,10 +92,10 @@ func TestEveryKindOfChangeIsBlamedOnItsAuthor(t *testing.T) {
 		`tick 0: added by "give": Energy = 1`,
 		`tick 0: changed by "raise": Energy 1 -> 2`,
 		`tick 0: removed by "take": Energy was 2`,
-		`tick 0: relinked by "adopt": Mother = E-00000000:00001`,
+		`tick 0: relinked by "adopt": Mother = E-00000001:00001`,
 		`tick 0: added by "note": Note.Text = "watched"`,
 		`tick 0: added by an observer at the barrier after "orphan": Energy = 5`,
-		`tick 0: relinked by the death of E-00000000:00001: Mother was E-00000000:00001`,
+		`tick 0: relinked by the death of E-00000001:00001: Mother was E-00000001:00001`,
 		`tick 0: changed by "direct": Bag.Items[0] 1 -> 7`,
 		`tick 0: renamed by "direct": name = "nemo"`,
 		`tick 0: despawned by "kill": Bag.Items.len was 1, Bag.Items[0] was 7, Energy was 5, Note.Text was "watched"`,

@@ -81,7 +81,7 @@ var pond = runner.Model[pondParams]{
 }
 
 // These are the first two fish, and the fry of a pond of four.
-const firstFish, secondFish, fry = "E-00000000:00001", "E-00000001:00001", "E-00000004:00001"
+const firstFish, secondFish, fry = "E-00000001:00001", "E-00000002:00001", "E-00000005:00001"
 
 func definePond(w *shoal.World, s *shoal.Schedule, p pondParams) {
 	shoal.NewRelation[Mother](w, shoal.Cascade)

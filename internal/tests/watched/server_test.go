@@ -46,7 +46,7 @@ func TestAStoryIsWhatFollowPrints(t *testing.T) {
 	t.Parallel()
 	c := connect(t, "pond", "-set", "stop=60")
 	c.playPast(60)
-	for _, e := range []string{firstFish, secondFish, fry, "E-00000005:00001"} {
+	for _, e := range []string{firstFish, secondFish, fry, "E-00000006:00001"} {
 		c.order(viewer.Control{Action: "why", Handle: handle(t, e)})
 		var lines string
 		for _, event := range get[viewer.Story](c, "story").Events {
