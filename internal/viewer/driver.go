@@ -61,7 +61,7 @@ func (d *driver) begin(subject *Subject) {
 	s.update(func(state *State) {
 		s.orders, s.frame, s.samples, s.story = orders{}, nil, nil, nil
 		*state = State{
-			Version: state.Version, Speed: state.Speed, Frames: state.Frames, Stories: state.Stories,
+			Session: state.Session, Version: state.Version, Speed: state.Speed, Frames: state.Frames, Stories: state.Stories,
 			Run: d.id, First: d.first, Budget: s.budget,
 			Draws: d.Draw != nil, Setup: d.Setup, Command: d.Command,
 		}

@@ -2,6 +2,7 @@ package viewer
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"sync"
@@ -28,7 +29,8 @@ const (
 
 // State is what every tab shows. It is a plain value, and what it points at is immutable.
 type State struct {
-	// Version grows with each change, and Run differs for each start of the model.
+	// Version grows with each change in a Session, and Run differs for each start of the model.
+	Session string `json:"session"`
 	Version uint64 `json:"version"`
 	Run     string `json:"run"`
 
@@ -91,7 +93,7 @@ type Session struct {
 // Its driver runs until ctx ends, and wait returns when the driver has let go of the world.
 func Start(ctx context.Context, source Source, first *Subject, budget int64) (_ *Session, wait func()) {
 	s := &Session{Source: source, budget: budget, wake: make(chan struct{}, 1), calls: make(chan func(*driver))}
-	s.state.Speed = defaultSpeed
+	s.state.Session, s.state.Speed = rand.Text(), defaultSpeed
 	d := &driver{session: s}
 	d.begin(first)
 	var driving sync.WaitGroup

@@ -61,10 +61,10 @@ function showModel(model) {
 
 for (;;) {
 	try {
-		const fresh = !shared.state || shared.lost;
 		/** @type {State} */
-		const state = await call("state", { seen: fresh ? 0 : (shared.state?.version ?? 0) });
-		if (fresh) showModel(await call("model")); // another server may have taken the address
+		const state = await call("state", { seen: shared.lost ? 0 : (shared.state?.version ?? 0) });
+		if (state.session !== shared.session) showModel(await call("model")); // another server may have taken the address
+		shared.session = state.session;
 		accept(state);
 		await sleep(pollGap);
 		await new Promise(requestAnimationFrame); // a hidden tab stops here, and costs the run nothing

@@ -12,8 +12,8 @@ const defaults = { run: "", tab: "entity", selected: "", following: false, x: 0.
 export const place = { ...defaults, ...JSON.parse(sessionStorage.getItem("place") ?? "{}") };
 addEventListener("pagehide", () => sessionStorage.setItem("place", JSON.stringify(place)));
 
-/** `links` counts the connections made, so that all is fetched again after a lost one. */
-export const shared = { state: /** @type {State | undefined} */ (undefined), lost: false, links: 0, refusal: "" };
+/** `session` is the one whose model is shown. `links` counts the connections made, so that all is fetched again after a lost one. */
+export const shared = { state: /** @type {State | undefined} */ (undefined), session: "", lost: false, links: 0, refusal: "" };
 
 /** @type {((state: State) => void)[]} */
 const listeners = [];
@@ -46,7 +46,7 @@ export function move(change) {
  * @param {State} state
  */
 export function accept(state) {
-	if (shared.state && !shared.lost && state.version < shared.state.version) return;
+	if (state.session !== shared.session || (state.session === shared.state?.session && state.version < shared.state.version)) return;
 	if (shared.lost) shared.links++;
 	Object.assign(shared, { state, lost: false });
 	move(state.run === place.run ? {} : { run: state.run, selected: "", following: false, page: 0, charted: [] });

@@ -15,6 +15,7 @@
 
 /**
  * @typedef {object} State
+ * @property {string} session
  * @property {number} version
  * @property {string} run
  * @property {boolean} playing

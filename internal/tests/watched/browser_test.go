@@ -84,7 +84,8 @@ func TestBrowserInspect(t *testing.T) {
 	b.until(redAt(0, 0)) // it has swum 6 of the 25 units on screen
 
 	b.press("/")
-	b.press("nobody" + kb.Enter)
+	b.until(`document.activeElement.id === "wanted"`)
+	b.enter("#wanted", "nobody"+kb.Enter)
 	b.contains("#find-error", `no entity has the name "nobody"`)
 	b.click("#tab-resources")
 	b.contains("#resources", "watched_test.Season", "Day\t6")
