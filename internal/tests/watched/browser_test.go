@@ -41,7 +41,7 @@ func TestBrowserRun(t *testing.T) {
 	b.enter("#seed", "18446744073709551615"+kb.Enter)
 	b.expect("#entities", "61")
 	b.click("#step")
-	b.expect("#command", "sim run pond -seed 18446744073709551615 -set size=lake -set calm=true -ticks 1")
+	b.expect("#command", "shoal run pond -seed 18446744073709551615 -set size=lake -set calm=true -ticks 1")
 }
 
 func TestBrowserSee(t *testing.T) {

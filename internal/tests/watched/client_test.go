@@ -18,7 +18,7 @@ import (
 )
 
 // patience is how long a test waits for what should come at once.
-const patience = time.Minute
+const patience = 30 * time.Second
 
 // A client makes the page's requests for one test.
 type client struct {

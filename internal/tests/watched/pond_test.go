@@ -153,7 +153,7 @@ func serve(t *testing.T, args ...string) (url string, stop func()) {
 	var running sync.WaitGroup
 	running.Go(func() {
 		var stderr bytes.Buffer
-		assert.Zero(t, runner.Run(ctx, append([]string{"sim", "watch"}, args...), stdout, &stderr, program...), &stderr)
+		assert.Zero(t, runner.Run(ctx, append([]string{"shoal", "watch"}, args...), stdout, &stderr, program...), &stderr)
 		assert.NoError(t, stdout.Close())
 	})
 	stop = func() { cancel(); running.Wait() }

@@ -24,7 +24,7 @@ func TestWatchingChangesNoResult(t *testing.T) {
 	t.Parallel()
 	c := connect(t, "wolfsheep", "-set", "size=small", "-seed", "7", "-workers", "3")
 	state := c.playPast(30)
-	assert.Equal(t, "sim run wolfsheep -seed 7 -set size=small", state.Command)
+	assert.Equal(t, "shoal run wolfsheep -seed 7 -set size=small", state.Command)
 	plain := func(tick uint64) string {
 		return digestOf(t, append(strings.Fields(state.Command)[1:], "-ticks", fmt.Sprint(tick))...)
 	}
@@ -83,14 +83,14 @@ func TestAFailedTickLeavesNoTrace(t *testing.T) {
 func TestALoadedRunStartsAtItsCheckpoint(t *testing.T) {
 	t.Parallel()
 	first := connect(t, "pond", "-set", "label=it's", "-seed", "5")
-	assert.Equal(t, `sim run pond -seed 5 -set 'label=it'\''s'`, first.playPast(20).Command)
+	assert.Equal(t, `shoal run pond -seed 5 -set 'label=it'\''s'`, first.playPast(20).Command)
 	first.seek(15)
 	c := connect(t, "-load", first.download(15))
 	state := c.order(viewer.Control{Action: "back"})
 	assert.Equal(t, []uint64{15, 15}, []uint64{state.First, state.Tick})
-	assert.Contains(t, state.Command, "sim run pond -load ")
+	assert.Contains(t, state.Command, "shoal run pond -load ")
 	c.must("restart", encode(t, viewer.Setup{Seed: "5", Size: "lake"}))
-	assert.Equal(t, `sim run pond -seed 5 -set size=lake -set 'label=it'\''s'`, c.order(viewer.Control{Action: "pause"}).Command)
+	assert.Equal(t, `shoal run pond -seed 5 -set size=lake -set 'label=it'\''s'`, c.order(viewer.Control{Action: "pause"}).Command)
 }
 
 func TestABadRequestSaysWhyAndLosesNothing(t *testing.T) {
