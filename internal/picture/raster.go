@@ -39,6 +39,10 @@ func (r raster) rect(left, top, width, height float64, fill color.RGBA) {
 func (r raster) dot(x, y float64, fill color.RGBA) {
 	width := len(r.disc)
 	left, top := round(x-float64(width)/2), round(y-float64(width)/2)
+	if width == 1 && fill.A == 0xff { // as the dots of a crowd are, so a call of paint would be most of the work
+		r.SetRGBA(left, top, fill)
+		return
+	}
 	for row, inset := range r.disc {
 		r.paint(left+inset, top+row, left+width-inset, top+row+1, fill, 1)
 	}

@@ -3,7 +3,6 @@ package viewer
 import (
 	"cmp"
 	"context"
-	"runtime"
 	"time"
 
 	"github.com/shoal-ecs/shoal"
@@ -184,8 +183,8 @@ func (d *driver) doChores(tickDue time.Time, painted time.Duration) bool {
 	case d.needsSample() && (d.series.wants(d.tick()) || time.Since(d.sampling.done) > shortestFrame) && d.sampling.due(spare, 0, sampleShare):
 		d.sampling.do(d.measure)
 	case d.needsFrame() && (painted > 0 || d.frame == nil) && time.Since(d.drawing.done) > shortestFrame &&
-		// Painting takes one core from the workers, and not all.
-		d.drawing.due(spare, painted/time.Duration(runtime.GOMAXPROCS(0)), frameShare):
+		// Painting takes only one core, but the other workers soon wait for the one that has lost it.
+		d.drawing.due(spare, painted, frameShare):
 		d.drawing.do(d.draw)
 	default:
 		return false

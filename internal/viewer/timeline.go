@@ -12,6 +12,8 @@ import (
 
 const (
 	maxClones = 200
+	// leastCounted covers the small allocations that the runtime counts only later.
+	leastCounted = 256 << 10
 	// leastSpacing is the least work between two clones, and so about what a short rewind replays.
 	leastSpacing = 50 * time.Millisecond
 )
@@ -25,6 +27,7 @@ type timeline struct {
 	budget, bytes int64
 	clones        []clone // by tick; the first is never dropped
 	spacing, work time.Duration
+	tooLarge      bool // the world may not fit, which is worth finding out before copying it
 }
 
 // A clone is not changed once made.
@@ -41,6 +44,7 @@ func allocated() int64 {
 
 // start keeps the first clone, or says why there can be none.
 func (t *timeline) start(w *shoal.World) error {
+	t.tooLarge = true
 	err := t.keep(w)
 	if err == nil && len(t.clones) == 0 {
 		err = fmt.Errorf("a copy of this world needs more than the %s set aside for copies; watch a smaller one", memory.Format(float64(t.budget)))
@@ -59,11 +63,11 @@ func (t *timeline) passed(w *shoal.World, took time.Duration) error {
 func (t *timeline) keep(w *shoal.World) error {
 	began := time.Now()
 	defer func() { t.work, t.spacing = 0, max(leastSpacing, time.Since(began)*100/cloneShare) }()
-	estimate, room := w.Stats().Bytes, t.budget
+	room := t.budget
 	if len(t.clones) > 0 {
 		room -= t.clones[0].bytes
 	}
-	if estimate > 2*room { // it counts buffers too, which a clone lacks
+	if t.tooLarge && w.Stats().Bytes > 2*room { // it counts buffers too, which a clone lacks
 		return nil
 	}
 	// Stats leaves out what values point at. The count of allocations has that, and errs on the high side.
@@ -72,7 +76,8 @@ func (t *timeline) keep(w *shoal.World) error {
 	if err != nil {
 		return err
 	}
-	if bytes := max(allocated()-before, twin.Stats().Bytes); bytes <= room {
+	bytes := allocated() - before + leastCounted
+	if t.tooLarge = bytes > room; !t.tooLarge {
 		t.clones, t.bytes = append(t.clones, clone{twin, bytes}), t.bytes+bytes
 	}
 	for t.bytes > t.budget || len(t.clones) > maxClones {
