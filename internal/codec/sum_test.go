@@ -72,6 +72,7 @@ func TestColumnsAgreeWithSingleValues(t *testing.T) {
 	checkColumn(t, func(i int, noise uint64) [5]float32 { return [5]float32{3: float32(i), 4: float32(oddAt(i, noise))} })
 	checkColumn(t, func(i int, noise uint64) [5]float64 { return [5]float64{float64(i), oddAt(i, noise)} })
 	checkColumn(t, func(i int, noise uint64) [600]float64 { return [600]float64{float64(i), 599: oddAt(i, noise)} })
+	checkColumn(t, func(i int, _ uint64) [79]byte { return [79]byte{byte(i), 40: 1, 70: 2, 75: 3, 78: byte(i >> 8)} })
 	checkColumn(t, gappyAt)
 	checkColumn(t, stockedAt)
 	checkColumn(t, func(i int, noise uint64) layered {

@@ -6,8 +6,6 @@ import (
 	"encoding/binary"
 	"math/bits"
 	"unsafe"
-
-	"github.com/shoal-ecs/shoal/entity"
 )
 
 // The byte hash is XXH64. Its result does not depend on how the input is cut into
@@ -43,49 +41,16 @@ func Bytes(seed uint64, b []byte) uint64 {
 	if len(b) < blockSize {
 		return finish(seed+prime5+uint64(len(b)), b)
 	}
-	lanes := start(seed)
-	tail := lanes.absorb(b)
-	return finish(lanes.merge()+uint64(len(b)), tail)
-}
-
-// Rows returns the total of [Bytes] over values of one width that lie end to end in b.
-// Each one's seed is the mix of this one and its owner.
-func Rows(seed uint64, owners []entity.ID, b []byte, width int) (total uint64) {
-	if width >= blockSize || width%4 != 0 {
-		for i, e := range owners {
-			total += Bytes(Mix(seed^e.Bits()), b[i*width:][:width])
-		}
-		return total
-	}
-	// A value's hash is a long chain of products. Taking one step for many values
-	// before the next lets the processor work on several at a time.
-	var states [128]uint64
-	for len(owners) > 0 {
-		all := states[:min(len(states), len(owners))]
-		for i, e := range owners[:len(all)] {
-			all[i] = Mix(seed^e.Bits()) + prime5 + uint64(width)
-		}
-		for offset := 0; offset+8 <= width; offset += 8 {
-			for i, at := 0, offset; i < len(all); i, at = i+1, at+width {
-				all[i] = takeWord(all[i], binary.LittleEndian.Uint64(b[at:at+8]))
-			}
-		}
-		for i, at := 0, width-4; i < len(all) && width%8 != 0; i, at = i+1, at+width {
-			all[i] = takeHalf(all[i], binary.LittleEndian.Uint32(b[at:at+4]))
-		}
-		for _, h := range all {
-			total += scramble(h)
-		}
-		owners, b = owners[len(all):], b[len(all)*width:]
-	}
-	return total
+	d := Digest{Seed: seed}
+	d.Write(b)
+	return d.Sum()
 }
 
 // A Digest hashes a stream of bytes, on one goroutine. Only Seed needs setting.
 type Digest struct {
 	Seed  uint64
 	total uint64          // bytes written
-	lanes lanes           // valid once a whole block has been written
+	lanes [4]uint64       // valid once a whole block has been written
 	buf   [blockSize]byte // the last total%blockSize bytes
 }
 
@@ -97,14 +62,14 @@ func (d *Digest) Write(b []byte) {
 		return
 	}
 	if d.total < blockSize {
-		d.lanes = start(d.Seed)
+		d.lanes = [4]uint64{d.Seed + prime1 + prime2, d.Seed + prime2, d.Seed, d.Seed - prime1}
 	}
 	d.total += uint64(len(b))
 	if held > 0 {
 		b = b[copy(d.buf[held:], b):]
-		d.lanes.absorb(d.buf[:])
+		d.absorb(d.buf[:])
 	}
-	copy(d.buf[:], d.lanes.absorb(b))
+	copy(d.buf[:], d.absorb(b))
 }
 
 // WriteUint writes the low size bytes of x, least significant first.
@@ -123,31 +88,16 @@ func (d *Digest) WriteSized(b []byte) {
 	d.Write(b)
 }
 
-// lanes are the state between blocks.
-type lanes [4]uint64
-
-func start(seed uint64) lanes {
-	return lanes{seed + prime1 + prime2, seed + prime2, seed, seed - prime1}
-}
-
-func (l *lanes) merge() uint64 {
-	h := bits.RotateLeft64(l[0], 1) + bits.RotateLeft64(l[1], 7) + bits.RotateLeft64(l[2], 12) + bits.RotateLeft64(l[3], 18)
-	for _, lane := range l {
-		h = (h^round(0, lane))*prime1 + prime4
-	}
-	return h
-}
-
 // absorb takes the whole blocks of b into the lanes and returns the rest.
-func (l *lanes) absorb(b []byte) []byte {
-	v0, v1, v2, v3 := l[0], l[1], l[2], l[3]
+func (d *Digest) absorb(b []byte) []byte {
+	v0, v1, v2, v3 := d.lanes[0], d.lanes[1], d.lanes[2], d.lanes[3]
 	for ; len(b) >= blockSize; b = b[blockSize:] {
 		v0 = round(v0, binary.LittleEndian.Uint64(b[0:8]))
 		v1 = round(v1, binary.LittleEndian.Uint64(b[8:16]))
 		v2 = round(v2, binary.LittleEndian.Uint64(b[16:24]))
 		v3 = round(v3, binary.LittleEndian.Uint64(b[24:32]))
 	}
-	l[0], l[1], l[2], l[3] = v0, v1, v2, v3
+	d.lanes = [4]uint64{v0, v1, v2, v3}
 	return b
 }
 
@@ -155,7 +105,10 @@ func (l *lanes) absorb(b []byte) []byte {
 func (d *Digest) Sum() uint64 {
 	h := d.Seed + prime5
 	if d.total >= blockSize {
-		h = d.lanes.merge()
+		h = gather(d.lanes[0], d.lanes[1], d.lanes[2], d.lanes[3])
+		for _, lane := range d.lanes {
+			h = takeLane(h, lane)
+		}
 	}
 	return finish(h+d.total, d.buf[:d.total%blockSize])
 }
@@ -174,16 +127,24 @@ func finish(h uint64, tail []byte) uint64 {
 		tail = tail[4:]
 	}
 	for _, b := range tail {
-		h = bits.RotateLeft64(h^uint64(b)*prime5, 11) * prime1
+		h = takeByte(h, b)
 	}
 	return scramble(h)
 }
+
+func gather(v0, v1, v2, v3 uint64) uint64 {
+	return bits.RotateLeft64(v0, 1) + bits.RotateLeft64(v1, 7) + bits.RotateLeft64(v2, 12) + bits.RotateLeft64(v3, 18)
+}
+
+func takeLane(h, lane uint64) uint64 { return (h^round(0, lane))*prime1 + prime4 }
 
 func takeWord(h, word uint64) uint64 { return bits.RotateLeft64(h^round(0, word), 27)*prime1 + prime4 }
 
 func takeHalf(h uint64, half uint32) uint64 {
 	return bits.RotateLeft64(h^uint64(half)*prime1, 23)*prime2 + prime3
 }
+
+func takeByte(h uint64, b byte) uint64 { return bits.RotateLeft64(h^uint64(b)*prime5, 11) * prime1 }
 
 func scramble(h uint64) uint64 {
 	h = (h ^ h>>33) * prime2

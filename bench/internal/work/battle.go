@@ -166,13 +166,14 @@ func (b *battle) fly(sys *shoal.System) {
 }
 
 func (b *battle) suffer(sys *shoal.System) {
-	carried, hits := shoal.Write[cargo](sys), b.damage.Read(sys)
+	carried, hits := shoal.WriteSome[cargo](sys), b.damage.Read(sys)
 	sys.Each(func(t *shoal.Task) error {
 		cargoes := carried.In(t)
 		for i, e := range t.Entities() {
 			if harm := hits.For(e); harm > 0 {
 				cargoes[i].Armour -= harm
 				cargoes[i].Stacks[0].Count -= harm
+				carried.Mark(t, i)
 			}
 		}
 		return nil
@@ -180,9 +181,10 @@ func (b *battle) suffer(sys *shoal.System) {
 }
 
 func (b *battle) report(sys *shoal.System) {
-	total := b.score.Write(sys)
+	total, spent := b.score.Write(sys), shoal.Removed[shell](sys)
 	sys.Where(shoal.Changed(shoal.Read[cargo](sys)))
 	sys.Once(func(t *shoal.Task) error {
+		total.ShellsSpent += int64(len(spent.Entities()))
 		for chunk := range t.Chunks() {
 			total.Updates += int64(len(chunk.Entities()))
 		}
@@ -202,5 +204,6 @@ func (b *battle) check() error {
 	for e := range b.Query(cargoes).Entities() {
 		harm += 100 - int(cargoes.Ref(e).Stacks[0].Count)
 	}
-	return errors.Join(expect("entities", b.Len(), tankParts*b.tanks+firedBy(int(b.Tick()))-landed), expect("harm", harm, landed))
+	return errors.Join(expect("entities", b.Len(), tankParts*b.tanks+firedBy(int(b.Tick()))-landed), expect("harm", harm, landed),
+		expect("shells reported", int(b.score.Ref().ShellsSpent), firedBy(int(b.Tick())-shellLife-1)))
 }
