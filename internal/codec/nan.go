@@ -101,7 +101,15 @@ func anyOdd[F float32 | float64, B uint32 | uint64](base unsafe.Pointer, count i
 // their sum one, and adding is much quicker than testing each.
 func clearOfNaN[F float32 | float64](first unsafe.Pointer, count, stride uintptr) uintptr {
 	var a, b, c, d F
-	for i := uintptr(0); i+8 <= count; i += 8 {
+	i := uintptr(0)
+	for ; stride == unsafe.Sizeof(a) && i+16 <= count; i += 16 { // with constant offsets
+		x := (*[16]F)(unsafe.Add(first, i*stride))
+		a += (x[0] + x[1]) + (x[2] + x[3])
+		b += (x[4] + x[5]) + (x[6] + x[7])
+		c += (x[8] + x[9]) + (x[10] + x[11])
+		d += (x[12] + x[13]) + (x[14] + x[15])
+	}
+	for ; i+8 <= count; i += 8 {
 		p, q := unsafe.Add(first, i*stride), unsafe.Add(first, (i+4)*stride)
 		a += *(*F)(p) + *(*F)(q)
 		b += *(*F)(unsafe.Add(p, stride)) + *(*F)(unsafe.Add(q, stride))

@@ -8,6 +8,9 @@ import (
 	"github.com/shoal-ecs/shoal/internal/hash"
 )
 
+// fewBytes are cheaper to gather in a buffer than to hash by themselves.
+const fewBytes = 256
+
 // A Summer hashes whole columns, far more quickly than [Codec.Hash] does value by value. It
 // takes what that takes, and is blind to the same differences. The zero Summer is ready
 // for use. It belongs to one goroutine at a time.
@@ -46,7 +49,7 @@ func (s *Summer) room(n int) []byte {
 func (s *Summer) Word(x uint64) { binary.LittleEndian.PutUint64(s.room(8), x) }
 
 func (s *Summer) bytes(b []byte) {
-	if len(b) <= 256 {
+	if len(b) <= fewBytes {
 		copy(s.room(len(b)), b)
 		return
 	}
@@ -132,17 +135,36 @@ func (s *Summer) flat(v series) {
 		}
 		return
 	}
-	// A stretch is still in the cache after the search for NaNs.
 	for i, step := 0, batchSize/int(v.elem.wire); i < v.count; i += step {
-		if part := v.from(i, step); part.liesAsHashed() {
-			s.bytes(part.span().bytes())
-		} else {
+		if part := v.from(i, step); !s.asItLies(part) {
 			part.packForHash(s.room(part.count * int(v.elem.wire)))
 		}
 	}
 }
 
-func (s series) liesAsHashed() bool { return s.stride == s.elem.size && s.span().hashesAsItLies() }
+// asItLies adds the values' memory, if that is what is hashed of them. It hashes before it looks
+// for NaNs, which are rare: hashing hides the wait for memory, and the search then finds it in the cache.
+func (s *Summer) asItLies(v series) bool {
+	if !v.isPlain() {
+		return false
+	}
+	if all := v.span(); len(all.bytes()) <= fewBytes {
+		ok := all.hashesAsItLies()
+		if ok {
+			s.bytes(all.bytes())
+		}
+		return ok
+	}
+	s.flush()
+	before := s.stream
+	if s.stream.Write(v.span().bytes()); v.span().hashesAsItLies() {
+		return true
+	}
+	s.stream = before
+	return false
+}
+
+func (s series) isPlain() bool { return s.elem.plain && s.stride == s.elem.size }
 
 // packForHash fills buf with the portable form of flat values, in which all NaNs are one.
 func (s series) packForHash(buf []byte) {
@@ -199,6 +221,12 @@ func (s *Summer) HashEach(c *Codec, seed uint64, owners []entity.ID, p unsafe.Po
 	width := int(c.root.wire)
 	for i, step := 0, batchSize/max(width, 1); i < len(owners); i += step {
 		part := all.from(i, step)
+		if part.isPlain() { // as in asItLies
+			if sum := hash.Rows(seed, owners[i:i+part.count], part.span().bytes(), width); part.span().hashesAsItLies() {
+				total += sum
+				continue
+			}
+		}
 		total += hash.Rows(seed, owners[i:i+part.count], part.asHashed(s.buf[:]), width)
 	}
 	return total, nil
@@ -206,7 +234,7 @@ func (s *Summer) HashEach(c *Codec, seed uint64, owners []entity.ID, p unsafe.Po
 
 // asHashed returns what is hashed of flat values. It uses buf if need be, which must have room.
 func (s series) asHashed(buf []byte) []byte {
-	if s.liesAsHashed() {
+	if s.isPlain() && s.span().hashesAsItLies() {
 		return s.span().bytes()
 	}
 	if buf = buf[:s.count*int(s.elem.wire)]; len(buf) > 0 {
