@@ -16,9 +16,9 @@ import (
 )
 
 type (
-	pouch struct{ Coins []int }
-	ledger  struct{ Entries []int }
-	dazed   struct{}
+	pouch  struct{ Coins []int }
+	ledger struct{ Entries []int }
+	dazed  struct{}
 )
 
 func TestRestoreLeavesSlicesThatTheProgramHolds(t *testing.T) {
@@ -135,9 +135,9 @@ func TestTwoWorldsMayRestoreEachOtherAtOnce(t *testing.T) {
 func TestChecksumSeesWhatTheDigestLeavesOut(t *testing.T) {
 	type scene struct {
 		*shoal.World
-		s        *shoal.Schedule
+		s       *shoal.Schedule
 		pouches shoal.Component[pouch]
-		first    shoal.Entity
+		first   shoal.Entity
 	}
 	build := func(options ...shoal.WorldOption) scene {
 		w := shoal.NewWorld(options...)
