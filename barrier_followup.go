@@ -11,6 +11,7 @@ type followUp struct {
 	order    uint64
 	serial   int // among its recorder's followUps, for those of one command
 	skipped  bool
+	admitted bool      // a deferred link, which is here for observers alone
 	observer *observer // if set, the followUp is an event for it, with its own value
 }
 

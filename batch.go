@@ -59,7 +59,9 @@ func (q *Query) changeAll(c Commands, change command, anyOf []*store.Type) {
 		for _, p := range q.pieces() {
 			if wanted(p.Table) {
 				for _, change.entity = range p.Entities {
-					r.record(change)
+					if q.selection.linksHold(change.entity) {
+						r.record(change)
+					}
 				}
 			}
 		}
@@ -80,6 +82,13 @@ func (q *Query) changeAll(c Commands, change command, anyOf []*store.Type) {
 	w.setMode(busy)
 	defer w.restMode()
 	defer w.conclude(&w.deferred.journal)
+	if len(q.selection.links) > 0 { // so not whole tables
+		pieces := slices.DeleteFunc(slices.Clone(q.pieces()), func(p *store.Piece) bool { return !wanted(p.Table) })
+		for _, change.entity = range q.selection.appendLinked(nil, pieces) {
+			w.commit(change)
+		}
+		return
+	}
 	// The pieces keep their lengths, so the rows that entities are about to move into do not count.
 	for _, p := range q.pieces() {
 		if wanted(p.Table) {

@@ -87,7 +87,7 @@ func (w *World) count(typ *store.Type) (total int) {
 // lack the component.
 func (p Component[T]) In(c Chunk) []T {
 	p.world.mustOwn(c.world, "Chunk")
-	return store.Slice[T](c.table.Column(p.typ), 0, len(c.table.Entities))
+	return store.Slice[T](c.table.Column(p.typ), c.from, c.to)
 }
 
 // Bit returns the component's bit in a [Mask]. Types get their bits in the

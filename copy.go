@@ -8,26 +8,47 @@ import "github.com/shoal-ecs/shoal/internal/store"
 //
 // A deferred copy gets the values that e has just before the barrier.
 func (w *World) Copy(e Entity) (twin Entity) {
+	w.copying(func(r *recorder) {
+		if twin = w.copyValues(e); twin != (Entity{}) {
+			w.copyLinks(e, func(l link) { w.commit(w.linkCommand(r, twin, l)) })
+		}
+	})
+	return twin
+}
+
+// copying runs f, which commits several commands, as one change to the world.
+func (w *World) copying(f func(*recorder)) {
 	defer w.deliver()
 	w.enter()
 	defer w.mu.Unlock()
 	if w.deferred.locks == 0 {
 		defer w.conclude(&w.deferred.journal)
 	}
+	f(w.deferred.journal.recorders[0])
+}
+
+// copyValues is Copy without the targets. It needs w.mu.
+func (w *World) copyValues(e Entity) Entity {
 	r := w.deferred.journal.recorders[0]
 	c := w.copyCommand(r, e, w.deferred.locks == 0)
-	if twin = w.commit(c); !c.action.spawns() {
+	twin := w.commit(c)
+	if !c.action.spawns() {
 		return Entity{}
 	}
 	if w.deferred.locks > 0 {
 		r.addCopy(w, e, c)
 	}
-	w.copyLinks(r, e, twin, func(c command) { w.commit(c) })
 	return twin
 }
 
 // Copy is [World.Copy], at the next barrier.
 func (t *Task) Copy(e Entity) Entity {
+	twin := t.copyValues(e)
+	t.world.copyLinks(e, func(l link) { t.record(t.world.linkCommand(t.recorder, twin, l)) })
+	return twin
+}
+
+func (t *Task) copyValues(e Entity) Entity {
 	w := t.system().world
 	c := w.copyCommand(t.recorder, e, false)
 	if !c.action.spawns() {
@@ -37,7 +58,6 @@ func (t *Task) Copy(e Entity) Entity {
 	c.entity = t.reserve()
 	t.record(c)
 	t.addCopy(w, e, c)
-	w.copyLinks(t.recorder, e, c.entity, t.record)
 	return c.entity
 }
 
@@ -82,10 +102,11 @@ func (r *recorder) fillCopies(w *World) {
 	}
 }
 
-func (w *World) copyLinks(r *recorder, from, to Entity, send func(command)) {
+// copyLinks calls send for each of an entity's targets.
+func (w *World) copyLinks(from Entity, send func(link)) {
 	for _, rel := range w.relations.all {
 		if target, ok := rel.state.Nodes.Target(from); ok {
-			send(w.linkCommand(r, to, link{relation: rel, target: target}))
+			send(link{relation: rel, target: target})
 		}
 	}
 }

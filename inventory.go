@@ -43,7 +43,8 @@ func (w *World) inventory() (items []inventory.Item, _ error) {
 
 func (q *Query) scan(f func(inventory.View) error) error {
 	return q.world.betweenTicks(func() error {
-		view := inventory.View{Tick: q.world.Tick(), Pieces: q.pieces(), Types: slices.Concat(q.selection.with, q.selection.optional)}
+		view := inventory.View{Tick: q.world.Tick(), Pieces: q.pieces(), NextRun: q.selection.nextRun,
+			Types: slices.Concat(q.selection.with, q.selection.optional)}
 		if len(view.Types) == 0 {
 			view.Types = q.world.store.Types()
 		}

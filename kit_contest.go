@@ -79,6 +79,9 @@ func (s *contestState[K]) outcomesFor(u *Use, settle step.Step) outcomes {
 	u.owner.onChunk = append(u.owner.onChunk, s.contest.WarmUp)
 	if !plan.settled {
 		u.onAccept(func() { plan.settled = true })
+		if r := u.owner.schedule.adding; r != nil && plan.phase < r.first { // one contest for all sub-steps
+			settle = settle.If(func() bool { return u.world().substep.Load() == 0 })
+		}
 		u.Before(settle)
 	}
 	return outcomes{u, &s.contest.Board}

@@ -3,6 +3,7 @@ package shoal
 import (
 	"slices"
 
+	"github.com/shoal-ecs/shoal/internal/buffer"
 	"github.com/shoal-ecs/shoal/internal/group"
 	"github.com/shoal-ecs/shoal/internal/step"
 	"github.com/shoal-ecs/shoal/shard"
@@ -59,6 +60,10 @@ type outbox[T, M any] struct {
 	last      mailbag[M]
 	lastPlace int // among the bags, or -1 if there was none
 	renewed   bool
+	// A system in a Repeat replaces bags of the same tick too. The latest of those lends
+	// its memory to the next, and their receipts wait for the tick's end.
+	spare    M
+	replaced []*receipt
 }
 
 // sendTo declares that a system sends to a part's bags. When it ends, even if it
@@ -74,9 +79,10 @@ func sendTo[T, M any, P mail[M]](u *Use, s *mailState[M],
 		u.onTurn(func(bool) { out.post.Begin(u.Workers()) })
 		u.After(out.post.Flush())
 		u.afterAnyTurn(step.New(func() (tasks, letters int) {
-			bag = out.renew(s, u.systemName(), u.world().Tick())
-			P(&bag.Mail).Follow(&out.last.Mail)
-			dropped = out.post.End(len(u.world().slots()))
+			var before *M
+			bag, before = out.renew(s, u.systemName(), u.world().Tick())
+			P(&bag.Mail).Follow(before)
+			dropped += out.post.End(len(u.world().slots()))
 			tasks, letters = seal(&out.post, &bag.Mail)
 			*bag.receipt = receipt{letters: letters}
 			return tasks, letters
@@ -85,36 +91,54 @@ func sendTo[T, M any, P mail[M]](u *Use, s *mailState[M],
 			switch {
 			case !out.renewed:
 			case failed:
-				out.undo(s)
+				out.undo(s, u.systemName())
 			default:
 				if u.lose(int64(dropped)); out.lastPlace >= 0 && out.last.receipt != nil {
-					out.last.receipt.expired = true
-					out.last.receipt.settle(u)
+					out.last.receipt.expire(u)
+				}
+				for _, r := range out.replaced {
+					r.expire(u)
 				}
 			}
-			out.renewed = false
+			out.renewed, out.replaced, dropped = false, out.replaced[:0], 0
 		})
 	}).post}
 }
 
-// renew gives the sender a bag that is the newest, in place of its last.
-func (out *outbox[T, M]) renew(s *mailState[M], sender string, tick uint64) *mailbag[M] {
+// renew gives the sender a bag that is the newest, in place of its last, whose mail it returns too.
+func (out *outbox[T, M]) renew(s *mailState[M], sender string, tick uint64) (_ *mailbag[M], before *M) {
+	place := slices.IndexFunc(s.Bags, func(b mailbag[M]) bool { return b.Sender == sender })
+	if out.renewed {
+		return out.renewAgain(s, place), &out.spare
+	}
 	next := mailbag[M]{sender, tick, out.last.Mail, out.last.receipt}
 	if next.receipt == nil {
 		next.receipt = new(receipt)
 	}
 	out.last, out.renewed = mailbag[M]{}, true
-	if out.lastPlace = slices.IndexFunc(s.Bags, func(b mailbag[M]) bool { return b.Sender == sender }); out.lastPlace >= 0 {
+	if out.lastPlace = place; out.lastPlace >= 0 {
 		out.last = s.Bags[out.lastPlace]
 		s.Bags = slices.Delete(s.Bags, out.lastPlace, out.lastPlace+1)
 	}
 	s.Bags = append(s.Bags, next)
+	return &s.Bags[len(s.Bags)-1], &out.last.Mail
+}
+
+// renewAgain is renew for a later sub-step.
+func (out *outbox[T, M]) renewAgain(s *mailState[M], place int) *mailbag[M] {
+	next, n := s.Bags[place], len(out.replaced)
+	if out.replaced = buffer.Extend(out.replaced, n+1); out.replaced[n] == nil {
+		out.replaced[n] = new(receipt)
+	}
+	next.Mail, out.spare = out.spare, next.Mail
+	next.receipt, out.replaced[n] = out.replaced[n], next.receipt
+	s.Bags = append(slices.Delete(s.Bags, place, place+1), next)
 	return &s.Bags[len(s.Bags)-1]
 }
 
 // undo reverses renew, once those of later systems have been undone.
-func (out *outbox[T, M]) undo(s *mailState[M]) {
-	if s.Bags = slices.Delete(s.Bags, len(s.Bags)-1, len(s.Bags)); out.lastPlace >= 0 {
+func (out *outbox[T, M]) undo(s *mailState[M], sender string) {
+	if s.Bags = slices.DeleteFunc(s.Bags, func(b mailbag[M]) bool { return b.Sender == sender }); out.lastPlace >= 0 {
 		s.Bags = slices.Insert(s.Bags, out.lastPlace, out.last)
 	} else if len(s.Bags) == 0 {
 		s.Bags = nil // as it started; a digest tells that from empty

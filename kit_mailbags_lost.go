@@ -27,17 +27,25 @@ func (r *receipt) settle(u *Use) {
 	r.counted = lost
 }
 
+// expire is for a bag that its sender has replaced.
+func (r *receipt) expire(u *Use) {
+	r.expired = true
+	r.settle(u)
+}
+
 // An audit is what one reading system finds in a tick. It belongs to that
 // system's steps, whose tasks only add to the visits' counts.
 type audit[M any, P mail[M]] struct {
 	visits []visit[M]
-	ran    bool
+	turns  int    // that the steps have seen: one in a tick, or one in each sub-step
+	ran    []bool // by turn; written by the body's job, which may run beside the steps
 }
 
 type visit[M any] struct {
 	mail          *M // good until the system's body ends
 	receipt       *receipt
 	firstTask     int
+	turn          int
 	undeliverable atomic.Int64
 }
 
@@ -45,10 +53,11 @@ func (a *audit[M, P]) attach(u *Use, in *inbox[M]) {
 	u.inspect(step.New(func() (tasks, size int) {
 		for i := range in.state.Bags {
 			if b := &in.state.Bags[i]; b.receipt != nil && b.receipt.letters > 0 && in.holds(b) {
-				a.visits = append(a.visits, visit[M]{mail: &b.Mail, receipt: b.receipt, firstTask: tasks})
+				a.visits = append(a.visits, visit[M]{mail: &b.Mail, receipt: b.receipt, firstTask: tasks, turn: a.turns})
 				tasks, size = tasks+P(&b.Mail).Shards(), size+b.receipt.letters
 			}
 		}
+		a.turns++
 		return tasks, size
 	}, func(_, task int) {
 		i := len(a.visits) - 1
@@ -60,15 +69,15 @@ func (a *audit[M, P]) attach(u *Use, in *inbox[M]) {
 			v.undeliverable.Add(int64(n))
 		}
 	}))
-	u.onTurn(func(runs bool) { a.ran = runs })
+	u.onTurn(func(runs bool) { a.ran = append(a.ran, runs) })
 	u.OnEnd(func(failed bool) {
 		for i := range a.visits {
-			if !failed {
-				a.visits[i].sign(u, a.ran)
+			if v := &a.visits[i]; !failed {
+				v.sign(u, a.ran[v.turn])
 			}
 		}
 		clear(a.visits)
-		a.visits = a.visits[:0]
+		a.visits, a.turns, a.ran = a.visits[:0], 0, a.ran[:0]
 	})
 }
 

@@ -11,7 +11,8 @@ import (
 
 // observers is who hears of a world's changes. It is guarded by World.mu.
 type observers struct {
-	all       []*observer
+	all       []*observer // of entities and components
+	ofLinks   []*observer
 	strict    func(error) // see Strict; immutable
 	callbacks callbacks
 }
@@ -21,6 +22,7 @@ type observer struct {
 	name      string
 	gains     bool        // watches spawns and additions, not despawns and removals
 	typ       *store.Type // nil to watch the entity itself
+	relation  uint32      // its number, if it observes links
 	keep      func(store.Value) store.Value
 	call      func(Entity, store.Value)
 	cancelled atomic.Bool
@@ -51,7 +53,7 @@ func (w *World) OnSpawn(name string, observe func(e Entity)) (cancel func()) {
 }
 
 // OnDespawn is [World.OnSpawn] for each entity that dies. It is dead by then;
-// [Component.OnRemove] gets its values.
+// [Component.OnRemove] gets its values, and [Relation.LastTarget] its targets.
 func (w *World) OnDespawn(name string, observe func(e Entity)) (cancel func()) {
 	return w.observe(&observer{name: name, call: func(e Entity, _ store.Value) { observe(e) }})
 }
@@ -76,18 +78,20 @@ func (p Component[T]) observe(name string, gains bool, observe func(Entity, T)) 
 	})
 }
 
-func (w *World) observe(o *observer) (cancel func()) {
+func (w *World) observe(o *observer) (cancel func()) { return w.observeIn(&w.observers.all, o) }
+
+func (w *World) observeIn(list *[]*observer, o *observer) (cancel func()) {
 	edit := func(f func()) {
 		w.enter()
 		defer w.mu.Unlock()
 		f()
 		w.restMode()
 	}
-	edit(func() { w.observers.all = append(w.observers.all, o) })
+	edit(func() { *list = append(*list, o) })
 	return func() {
 		edit(func() {
 			o.cancelled.Store(true)
-			w.observers.all = slices.DeleteFunc(w.observers.all, func(other *observer) bool { return other == o })
+			*list = slices.DeleteFunc(*list, func(other *observer) bool { return other == o })
 		})
 	}
 }

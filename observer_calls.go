@@ -31,6 +31,7 @@ type callbacks struct {
 	room       int64      // for a bushy chain, beyond widestChain
 	site       [1]uintptr // where a call returns to in deliver
 	culprit    *observer  // whose call is under way, or did not return
+	lastLinks  lastLinks
 }
 
 // A callback is one call of an observer, or without one a report for Strict.
@@ -82,7 +83,7 @@ func (w *World) deliver() {
 	}
 	n.delivering = true
 	defer func() {
-		n.queue, n.room, n.delivering = nil, 0, false
+		n.queue, n.room, n.delivering, n.lastLinks = nil, 0, false, lastLinks{}
 		n.owed.Store(false)
 	}()
 	for len(n.queue) > 0 {

@@ -11,7 +11,7 @@ import (
 
 // A Use is one system's dealings with one [Part]: its declared access, its buffers,
 // and the steps round its body. In a tick the order is [Use.Before], [Use.OnStart], the body's tasks,
-// [Use.After], [Use.AtBarrier] and [Use.OnEnd].
+// [Use.After], [Use.AtBarrier] and [Use.OnEnd]. In a [Schedule.Repeat], all but OnEnd come once in each sub-step.
 //
 // Methods that add to it are for the system's set-up. After that it is immutable.
 type Use struct {

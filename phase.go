@@ -10,6 +10,7 @@ import (
 // A phase is the systems between two barriers. It belongs to its schedule's driver.
 type phase struct {
 	schedule *Schedule
+	repeat   *repeat // nil if it runs once in a tick
 	systems  []*System
 	jobs     []scheduler.Job
 	owners   []*System       // of each job

@@ -45,8 +45,11 @@ func (sys *System) reason(earlier *System, key int) string {
 // system waits for another. Systems that wait for nothing start together.
 func (s *Schedule) Plan() string {
 	var b strings.Builder
-	for _, p := range s.phases {
+	for i, p := range s.phases {
 		waits := p.waits()
+		if r := p.repeat; r != nil && i == r.first {
+			fmt.Fprintf(&b, "-- repeat %d times --\n", r.times)
+		}
 		for _, sys := range p.systems {
 			fmt.Fprintf(&b, "%q (%s)\n", sys.name, sys.manner())
 			for _, w := range waits[sys] {
@@ -54,6 +57,9 @@ func (s *Schedule) Plan() string {
 			}
 		}
 		b.WriteString("-- barrier --\n")
+		if r := p.repeat; r != nil && i+1 == r.end {
+			b.WriteString("-- end of the repeat --\n")
+		}
 	}
 	return b.String()
 }
@@ -93,6 +99,10 @@ func (s *Schedule) Graphviz() string {
 			}
 		}
 		fmt.Fprintf(&b, "\tb%d [label=\"barrier\", shape=oval];\n", i)
+		if r := p.repeat; r != nil && i+1 == r.end {
+			fmt.Fprintf(&b, "\tb%d -> s%d_%d [label=\" %d times in all\", style=dotted, constraint=false];\n",
+				i, r.first, s.phases[r.first].systems[0].job, r.times)
+		}
 		for _, sys := range p.systems {
 			if !awaited[sys] {
 				fmt.Fprintf(&b, "\t%s -> b%d [style=dashed];\n", node(sys), i)

@@ -2,7 +2,6 @@ package shoal
 
 import (
 	"iter"
-	"slices"
 	"sync"
 
 	"github.com/shoal-ecs/shoal/internal/store"
@@ -27,6 +26,9 @@ func (w *World) Query(terms ...Term) *Query {
 	q.selection.add(w, terms)
 	if len(q.selection.recent) > 0 {
 		panic("shoal: Added and Changed mean \"since the system last ran\", so they are for System.Where; use a Once system")
+	}
+	for _, typ := range q.selection.types() {
+		typ.Queried.Store(true)
 	}
 	return q
 }
@@ -59,8 +61,10 @@ func (q *Query) each(yield func(Chunk) bool) {
 	q.world.lock()
 	defer q.world.unlock()
 	for _, p := range q.pieces() {
-		if !yield(Chunk{q.world, p.Table}) {
-			return
+		for from, to := q.selection.nextRun(p.Entities, 0); from < to; from, to = q.selection.nextRun(p.Entities, to) {
+			if !yield(Chunk{q.world, p.Table, from, to}) {
+				return
+			}
 		}
 	}
 }
@@ -69,7 +73,7 @@ func (q *Query) each(yield func(Chunk) bool) {
 func (q *Query) Entities() iter.Seq[Entity] {
 	return func(yield func(Entity) bool) {
 		for c := range q.Chunks() {
-			for _, e := range c.table.Entities {
+			for _, e := range c.Entities() {
 				if !yield(e) {
 					return
 				}
@@ -86,16 +90,26 @@ func (q *Query) Count() int {
 	defer w.mu.Unlock()
 	w.setMode(busy)
 	defer w.restMode()
-	q.pieces()
-	return q.selection.Rows
+	pieces := q.pieces()
+	if len(q.selection.links) == 0 {
+		return q.selection.Rows
+	}
+	n := 0
+	for _, p := range pieces {
+		for from, to := q.selection.nextRun(p.Entities, 0); from < to; from, to = q.selection.nextRun(p.Entities, to) {
+			n += to - from
+		}
+	}
+	return n
 }
 
 // Chunk is a run of entities that have the same components. It and its slices
 // are good until the query loop ends, and are plain memory.
 type Chunk struct {
-	world *World
-	table *store.Table
+	world    *World
+	table    *store.Table
+	from, to int
 }
 
 // Entities returns the chunk's entities. Do not write to the slice.
-func (c Chunk) Entities() []Entity { return slices.Clip(c.table.Entities) }
+func (c Chunk) Entities() []Entity { return c.table.Entities[c.from:c.to:c.to] }

@@ -25,6 +25,9 @@ type QueryReader struct{ list *numbering }
 // Len returns the number of entities.
 func (r QueryReader) Len() int {
 	r.list.MustHold()
+	if len(r.list.selection.links) > 0 {
+		return len(r.list.linked)
+	}
 	return r.list.selection.Rows
 }
 
@@ -35,6 +38,9 @@ func (r QueryReader) Random(rng *Rand) (Entity, bool) {
 		return Entity{}, false
 	}
 	i := rng.IntN(r.Len())
+	if len(r.list.selection.links) > 0 {
+		return r.list.linked[i], true
+	}
 	piece, isFirst := slices.BinarySearch(r.list.starts, i)
 	if !isFirst {
 		piece--
@@ -47,13 +53,19 @@ func (r QueryReader) Random(rng *Rand) (Entity, bool) {
 type numbering struct {
 	lease
 	selection selection
-	starts    []int // the number of each piece's first entity
+	starts    []int    // the number of each piece's first entity
+	linked    []Entity // all its entities, if it has terms on links
+	applied   int64    // the world's count when they were listed, which any change of a link raises
 }
 
 // numberQueries must come before any of the user's code in the system's turn.
 func (sys *System) numberQueries() {
 	for _, list := range sys.queries {
-		if !list.selection.refresh(sys.world.store, nil) {
+		changed := list.selection.refresh(sys.world.store, nil)
+		if applied := sys.world.counts.applied; len(list.selection.links) > 0 && (changed || applied != list.applied) {
+			list.linked, list.applied = list.selection.appendLinked(list.linked[:0], list.selection.Pieces), applied
+		}
+		if !changed {
 			continue
 		}
 		list.starts = list.starts[:0]
@@ -65,4 +77,6 @@ func (sys *System) numberQueries() {
 }
 
 // trim lets go of the pieces, which point at the columns from before a Shrink.
-func (list *numbering) trim() { list.selection.Selection, list.starts = store.Selection{}, nil }
+func (list *numbering) trim() {
+	list.selection.Selection, list.starts, list.linked = store.Selection{}, nil, nil
+}

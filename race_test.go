@@ -15,6 +15,7 @@ package shoal_test
 //	model_test.go       random operations against a world made of maps
 //	features_test.go    that world's links, marks, events and copies
 //	graph_test.go       its graph
+//	family_test.go      hierarchies, and terms and observers of links
 //	linear_test.go      linearizability of changes to an idle world
 //	schedule_test.go    random schedules on any workers; what may overlap
 //	access_test.go      what the systems of those schedules can declare

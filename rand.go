@@ -23,11 +23,16 @@ const (
 	domainClaims
 	domainRetry
 	domainTurns
+	domainSubstep
 )
 
-// streamKey returns the key shared by a name's streams in the current tick.
+// streamKey returns the key shared by a name's streams in the current tick and sub-step.
 func (w *World) streamKey(name random.Stream) random.Stream {
-	return name.In(domainWorld).Derive(w.seed, w.Tick())
+	key := name.In(domainWorld).Derive(w.seed, w.Tick())
+	if substep := w.substep.Load(); substep > 0 {
+		return key.In(domainSubstep).Derive(uint64(substep), 0)
+	}
+	return key
 }
 
 // Rand returns the stream with this name, for code outside systems. Its key is

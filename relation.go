@@ -29,6 +29,8 @@ const (
 // Deferred links resolve after the other commands of their barrier. A link to a
 // target that is dead by then cascades or unlinks at once.
 //
+// As a [Term] it matches the entities that have a target; see also [Relation.To].
+//
 // A Relation is an immutable value, safe to copy and to share.
 type Relation[T any] struct{ relation }
 

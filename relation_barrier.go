@@ -18,14 +18,16 @@ type linker struct {
 	wide         bool  // whether they have enough to share
 	decide       func(member, task int)
 	dead, doomed []Entity
+	noted        []links.Link // the targets before the barrier, for observers
 }
 
 // linking is a recorder's part in its journal's links.
 type linking struct {
-	linker   *linker     // only in the first recorder, once needed; guarded by World.mu
-	hand     *links.Hand // nil until it records a link
-	linked   []int       // the shards in which it admitted links
-	admitted int         // how many, less those that proved needless
+	linker    *linker     // only in the first recorder, once needed; guarded by World.mu
+	hand      *links.Hand // nil until it records a link
+	linked    []int       // the shards in which it admitted links
+	admitted  int         // how many, less those that proved needless
+	twinnings []twinning  // scratch space for CopyTree
 }
 
 // linker returns the journal's linker. It needs w.mu.
@@ -56,7 +58,9 @@ func (r *recorder) admitLinks(w *World, sh *store.Shard, order uint64, run []com
 	for i := range run {
 		if c := &run[i]; sh.Alive(c.entity) {
 			sh.SetReferenced(c.entity, true)
-			r.admitted++
+			if r.admitted++; len(w.observers.ofLinks) > 0 {
+				r.followUp(order, c).admitted = true
+			}
 		} else {
 			changeOf(c).Outcome = links.Void
 			r.skip(w, order, c)
@@ -87,14 +91,25 @@ func (w *World) resolveLinks(j *journal, followUps []followUp) {
 		case n.action.op() == opDespawn:
 			l.dead = append(l.dead, n.entity)
 		case n.action.op() == opLink:
-			l.relinkNow(changeOf(&n.command))
+			if len(w.observers.ofLinks) > 0 {
+				l.noteTarget(changeOf(&n.command))
+			}
+			if !n.admitted {
+				l.relinkNow(changeOf(&n.command))
+			}
 		}
 	}
 	clear(followUps)
 	l.relinkDeferred()
+	if len(l.noted) > 0 {
+		l.reportChanges()
+	}
 	if len(l.dead)+len(l.doomed) > 0 {
-		w.census.dismiss(l.Cascade(l.dead, l.doomed))
+		deaths, cuts := l.Cascade(l.dead, l.doomed, len(w.observers.all)+len(w.observers.ofLinks) > 0)
+		w.census.dismiss(deaths)
+		l.reportCuts(cuts)
 		clear(w.resolve(j))
+		w.keepLastLinks(cuts)
 	}
 	j.forgetLinks()
 }

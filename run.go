@@ -53,6 +53,7 @@ func (s *Schedule) Run(ctx context.Context, ticks int) error {
 	if s.stage != stageBetween {
 		err = s.abort(err)
 		s.endTick(true)
+		w.substep.Store(0)
 	}
 	s.ctx = nil
 	s.running.Store(false)
@@ -66,15 +67,18 @@ func (s *Schedule) runTicks() error {
 		if err := s.ctx.Err(); err != nil {
 			return err
 		}
-		for _, p := range s.phases {
-			if err := s.runPhase(p); err != nil {
-				return err
-			}
+		if err := s.runPhases(); err != nil {
+			return err
 		}
 		s.pool.Lap()
 		s.endTick(false)
 		s.stage = stageBetween
 		w.tick.Inc()
+		if s.checking {
+			if err := s.checkRelationTypes(); err != nil {
+				return err
+			}
+		}
 		if s.Stopped() {
 			break
 		}
@@ -169,5 +173,5 @@ func (s *Schedule) abort(err error) error {
 		where = fmt.Sprintf("%v, in %s,", o, where)
 	}
 	w.discard(&s.journal)
-	return fmt.Errorf("shoal: %s failed in tick %d: %w", where, w.Tick(), err)
+	return fmt.Errorf("shoal: %s failed in %stick %d: %w", where, p.substepName(), w.Tick(), err)
 }

@@ -22,6 +22,7 @@ type Schedule struct {
 	names      map[string]bool
 	phases     []*phase
 	extendable bool            // the last phase takes more systems
+	adding     *repeat         // nil outside a call of Repeat
 	shared     map[*Part][]any // see sharedOf
 	onEnd      []func(failed bool)
 	systems    []*System // guarded by World.mu
@@ -88,6 +89,7 @@ func (s *Schedule) Add(name string, setup func(sys *System)) {
 	sys := &System{schedule: s, world: s.world, name: name, nameKey: random.Named(name), settingUp: true}
 	setup(sys)
 	sys.finishSetup()
+	s.mustNotPileUp(sys)
 	s.names[name] = true
 	for _, f := range sys.onAccept {
 		f()
@@ -98,7 +100,7 @@ func (s *Schedule) Add(name string, setup func(sys *System)) {
 	sys.state = s.world.schedules.stateOf(name)
 	s.world.mu.Unlock()
 	if !s.extendable || sys.exclusive {
-		s.phases = append(s.phases, &phase{schedule: s})
+		s.phases = append(s.phases, &phase{schedule: s, repeat: s.adding})
 	}
 	s.extendable = !sys.exclusive
 	s.phases[len(s.phases)-1].add(sys)

@@ -1,20 +1,41 @@
 package shoal
 
-import "slices"
+import (
+	"reflect"
+	"slices"
+)
 
 // A pad is a task's scratch memory for one type. It belongs to the task's worker.
-type pad interface{ wipe() }
+type pad interface {
+	wipe()
+	// memory is for Stats.
+	memory() reflect.Value
+}
 
 type padOf[T any] struct {
-	values []T
+	values []T      `footprint:"shallow"`
 	_      [64]byte // keeps workers off each other's cache lines
 }
 
-func (p *padOf[T]) wipe() { p.values = p.values[:0] }
+func (p *padOf[T]) wipe()                 { p.values = p.values[:0] }
+func (p *padOf[T]) memory() reflect.Value { return reflect.ValueOf(p) }
 
-// scratch returns n values with any contents, which are good until the task ends.
+// Scratch returns n zero values that are good until the body returns. Each call gives
+// other memory, which later tasks use again, so a steady tick allocates none. Do not
+// keep it, or store it in a component or a message. To append, start from its [:0].
+func Scratch[T any](t *Task, n int) []T {
+	if n < 0 {
+		t.system().refuse("asks Scratch for %d values; give a number from 0 up", n)
+	}
+	values := scratch[T](t, n)
+	clear(values) // what another task left would depend on timing
+	return values
+}
+
+// scratch is Scratch with any contents.
 func scratch[T any](t *Task, n int) []T {
 	t.system()
+	t.padded = true
 	for _, p := range t.pads {
 		if p, ok := p.(*padOf[T]); ok {
 			first := len(p.values)

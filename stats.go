@@ -98,6 +98,11 @@ func (w *World) bytesBesideShards() int64 {
 	for _, s := range w.schedules.all.Live() {
 		c.Add(reflect.ValueOf(&s.journal))
 		c.Add(reflect.ValueOf(s.tasks))
+		for _, t := range s.tasks {
+			for _, p := range t.pads {
+				c.Add(p.memory())
+			}
+		}
 		for _, sys := range s.systems {
 			c.Add(reflect.ValueOf(&sys.systemRun))
 			c.Add(reflect.ValueOf(&sys.selection.Selection))
@@ -107,6 +112,7 @@ func (w *World) bytesBesideShards() int64 {
 			for _, list := range sys.queries {
 				c.Add(reflect.ValueOf(&list.selection.Selection))
 				c.Add(reflect.ValueOf(list.starts))
+				c.Add(reflect.ValueOf(list.linked))
 			}
 			for _, u := range sys.uses {
 				for _, b := range u.buffers {
@@ -155,7 +161,7 @@ func (s *Schedule) Timings() []Timing {
 
 // Idle names the systems that have had nothing to do since they were added, in
 // their order: those that never ran, and those that ran but never matched an entity.
-// An entity matches by its components, whatever its change marks. Call it between ticks.
+// An entity matches by its components, whatever its links and change marks. Call it between ticks.
 func (s *Schedule) Idle() (neverRan, neverMatched []string) {
 	s.world.mustBeOutsideTick()
 	for _, sys := range s.systems {

@@ -134,8 +134,8 @@ func descend[T any](t *Task, body func(*Task, []*T) error) (err error) {
 			}
 			first, above := int(rows[i]), parents[i:end:end]
 			t.from, t.to, t.seen = first, first+len(above), 0
-			if sys.marks {
-				t.eachRun(func(*Task) bool {
+			if sys.marks || len(sys.selection.links) > 0 {
+				t.narrow(func(*Task) bool {
 					err = t.returned(body(t, above[t.from-first:t.to-first:t.to-first]))
 					return err == nil
 				})

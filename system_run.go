@@ -175,13 +175,13 @@ func (sys *System) runTask(w *scheduler.Worker, task int) (err error) {
 }
 
 // eachChunk sets the task to each chunk of a share, or to each run in one that
-// passes the system's marks, and calls visit until that returns false.
+// passes the terms on links and marks, and calls visit until that returns false.
 func (t *Task) eachChunk(s share, visit func(*Task) bool) bool {
 	sys := t.sys
 	for _, p := range sys.selection.Pieces[s.piece:] {
 		t.span, t.seen = span{p, s.from, min(s.from+s.rows, len(p.Entities))}, 0
 		s.rows, s.from = s.rows-(t.to-t.from), 0
-		if sys.marks && !t.eachRun(visit) || !sys.marks && !visit(t) {
+		if !t.narrow(visit) {
 			return false
 		}
 		if s.rows == 0 {
@@ -198,14 +198,14 @@ func (sys *System) call(t *Task) error { return t.returned(sys.body(t)) }
 
 // returned ends a call of the body, and returns its failure.
 func (t *Task) returned(err error) error {
-	if err == nil && t.err == nil {
+	if err == nil && t.err == nil && !t.padded {
 		return nil
 	}
 	return t.judge(err)
 }
 
 func (t *Task) judge(err error) error {
-	switch {
+	switch t.wipePads(); {
 	case t.err != nil:
 		return t.err
 	case errors.Is(err, ErrStop):

@@ -21,10 +21,11 @@ type Task struct {
 	worker *scheduler.Worker
 	number int
 	span
-	chunk int   // counts the chunks of a task that has several
-	err   error // fails the task when its body returns
-	seen  int   // see passes
-	pads  []pad
+	chunk  int   // counts the chunks of a task that has several
+	err    error // fails the task when its body returns
+	seen   int   // see passes
+	pads   []pad
+	padded bool // some of them are in use
 
 	handles shard.Cursor // of its lane
 	inLane  int64        // handles left in it
@@ -140,6 +141,7 @@ func (t *Task) wipePads() {
 	for _, p := range t.pads {
 		p.wipe()
 	}
+	t.padded = false
 }
 
 func (t *Task) end() {

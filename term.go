@@ -8,7 +8,7 @@ import (
 
 // Term is a condition on an entity's components, for [World.Query] and
 // [System.Where]. A [Component], [Bundle], [Reader] or [Writer] is a term that
-// requires its types. Terms are immutable.
+// requires its types, and a [Relation] one that requires a target. Terms are immutable.
 type Term interface{ term() term }
 
 type termKind uint8
@@ -26,13 +26,14 @@ type term struct {
 	world *World
 	kind  termKind
 	types []*store.Type
+	links []linkTerm
 }
 
 func (t term) term() term { return t }
 
-func plainTerm(w *World, types ...*store.Type) term { return term{w, termWith, types} }
+func plainTerm(w *World, types ...*store.Type) term { return term{world: w, types: types} }
 
-// Without matches entities that have none of these components.
+// Without matches entities that have none of these components, and match none of these relations.
 func Without(components ...Term) Term { return combine("Without", termWithout, components) }
 
 // Optional matches entities with or without these components. In a system it
@@ -56,6 +57,13 @@ func combine(name string, kind termKind, parts []Term) term {
 			panic("shoal: " + name + " takes components, not other conditions; list conditions side by side")
 		}
 		combined.types = append(combined.types, t.types...)
+		for _, l := range t.links {
+			if kind != termWithout {
+				panic("shoal: " + name + " takes components, not relations; use a relation alone or in Without, and observe it with OnChange")
+			}
+			l.negated = true
+			combined.links = append(combined.links, l)
+		}
 	}
 	return combined
 }
@@ -65,12 +73,17 @@ type filter struct {
 	with, without, optional []*store.Type
 	anyOf                   [][]*store.Type
 	recent                  []term // Added and Changed
+	links                   []linkTerm
 }
+
+// types returns all the types that the terms name.
+func (f *filter) types() []*store.Type { return slices.Concat(f.with, f.without, f.optional) }
 
 func (f *filter) add(w *World, terms []Term) {
 	for _, given := range terms {
 		t := given.term()
 		w.mustOwn(t.world, "Term")
+		f.links = append(f.links, t.links...)
 		switch t.kind {
 		case termAdded, termChanged:
 			f.recent = append(f.recent, t)

@@ -34,12 +34,13 @@ var (
 // World holds entities, their components, and the state that systems share. It
 // is safe for concurrent use, within the rules in the package documentation.
 type World struct {
-	store *store.Store
-	seed  uint64
-	_     align64
-	tick  atomic.Uint64
-	mode  mode
-	turns turns
+	store   *store.Store
+	seed    uint64
+	_       align64
+	tick    atomic.Uint64
+	substep atomic.Int64 // of the Repeat that is running, or 0
+	mode    mode
+	turns   turns
 
 	_      [64]byte // keeps what is written often away from what is read often
 	census census

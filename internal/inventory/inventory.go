@@ -5,6 +5,7 @@ package inventory
 import (
 	"reflect"
 
+	"github.com/shoal-ecs/shoal/entity"
 	"github.com/shoal-ecs/shoal/internal/store"
 )
 
@@ -27,6 +28,8 @@ var Of func(world any) ([]Item, error)
 type View struct {
 	Tick   uint64
 	Pieces []*store.Piece
+	// NextRun returns the first run of a piece's entities, starting at from or later, that match. It may be empty.
+	NextRun func(entities []entity.ID, from int) (first, end int)
 	// Types are those that the query asks for, or all that are registered if it asks for none.
 	Types []*store.Type
 }

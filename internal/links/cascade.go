@@ -31,6 +31,13 @@ type cascade struct {
 	side    int           // which of the hands' orphans the next round goes into
 	order   uint64        // of the round's first piece
 	victims commands.Queue[victim]
+	listing bool // the links that are cut
+}
+
+// A Link is a source's target in the relation with this number.
+type Link struct {
+	Source, Target entity.ID
+	Relation       uint32
 }
 
 // A victim is an entity with its place in its piece.
@@ -41,8 +48,10 @@ type victim struct {
 
 // Cascade cuts the links of the dead, and despawns the doomed and then all who
 // die of these deaths. It returns how many it despawned, and spoils both slices.
-func (w *Work) Cascade(dead, doomed []entity.ID) (deaths int) {
-	w.order = 0
+// If asked to, it lists the links that it cut, in any order; the list is good until the next call.
+func (w *Work) Cascade(dead, doomed []entity.ID, listCuts bool) (deaths int, cuts []Link) {
+	first := w.hands[0]
+	w.order, w.listing, first.cuts = 0, listCuts, first.cuts[:0]
 	w.found = append(w.found[:0], dead)
 	w.cut(nil)
 	// A few roots may have large families, so they are shared sooner.
@@ -59,7 +68,10 @@ func (w *Work) Cascade(dead, doomed []entity.ID) (deaths int) {
 		}
 		w.order += uint64(len(w.round))
 	}
-	return deaths
+	for _, h := range w.hands[1:] {
+		first.cuts, h.cuts = append(first.cuts, h.cuts...), h.cuts[:0]
+	}
+	return deaths, first.cuts
 }
 
 // cut makes a round of the given entities and those that were found.
@@ -86,22 +98,36 @@ func (w *Work) severNarrow() {
 	orphans := &w.hands[0].orphans[w.side]
 	*orphans = (*orphans)[:0]
 	for _, piece := range w.round {
-		*orphans = w.drop(piece, *orphans)
+		*orphans = w.drop(w.hands[0], piece, *orphans)
 	}
 	w.found = append(w.found[:0], *orphans)
 }
 
 // drop cuts the links of the dead, and appends the sources that die with them.
-func (w *Work) drop(dead, orphans []entity.ID) []entity.ID {
+func (w *Work) drop(h *Hand, dead, orphans []entity.ID) []entity.ID {
 	for _, e := range dead {
 		for _, number := range w.relations.Ordered {
 			r, before := w.relations.Numbered[number], len(orphans)
+			if w.listing {
+				h.listLinks(e, number)
+			}
 			if orphans = r.Drop(e, orphans); !r.Cascade {
 				orphans = orphans[:before]
 			}
 		}
 	}
 	return orphans
+}
+
+// listLinks lists the links to and from e, which are about to be cut.
+func (h *Hand) listLinks(e entity.ID, relation uint32) {
+	r := h.work.relations.Numbered[relation]
+	if target, ok := r.Target(e); ok && target != e {
+		h.cuts = append(h.cuts, Link{e, target, relation})
+	}
+	for source := range r.Sources(e) {
+		h.cuts = append(h.cuts, Link{source, e, relation})
+	}
 }
 
 // severWide first takes the dead off their targets' lists. After that each
@@ -127,6 +153,9 @@ func (w *Work) prune(member, task int) {
 			case n == nil:
 			case n.Target != entity.ID{}:
 				h.leaves.Push(bucketOf(n.Target), 0, source{e, uint32(number)})
+				if w.listing {
+					h.cuts = append(h.cuts, Link{e, n.Target, uint32(number)})
+				}
 				linked = true
 			case n.First != 0:
 				linked = true
@@ -145,7 +174,7 @@ func (w *Work) prune(member, task int) {
 func (w *Work) orphan(member, task int) {
 	orphans := &w.hands[member].orphans[w.side]
 	before := len(*orphans)
-	*orphans = w.drop(w.round[task], *orphans)
+	*orphans = w.drop(w.hands[member], w.round[task], *orphans)
 	w.found[task] = (*orphans)[before:]
 }
 

@@ -76,6 +76,7 @@ type Hand struct {
 
 	orphans [2][]entity.ID // of this round and the last
 	deaths  int
+	cuts    []Link // that it has made in a cascade, if those are listed
 
 	_ [64]byte // keeps workers off each other's cache lines
 }

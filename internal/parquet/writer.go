@@ -60,10 +60,12 @@ func NewWriter(out io.Writer) *Writer {
 func (w *Writer) Write(v inventory.View) error {
 	w.adopt(v.Types)
 	for _, p := range v.Pieces {
-		for from := 0; from < len(p.Entities) && w.err == nil; {
-			n := min(len(p.Entities)-from, batch-w.open.rows%batch)
+		for from, end := v.NextRun(p.Entities, 0); from < end && w.err == nil; {
+			n := min(end-from, batch-w.open.rows%batch)
 			w.add(int64(v.Tick), p, from, n)
-			from += n
+			if from += n; from == end {
+				from, end = v.NextRun(p.Entities, end)
+			}
 			if w.open.rows%batch == 0 && w.buffered() >= groupBytes {
 				w.flush()
 			}

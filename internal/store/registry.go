@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 	"sync"
+	"sync/atomic"
 	"unsafe"
 
 	"github.com/shoal-ecs/shoal/entity"
@@ -13,7 +14,7 @@ import (
 	"github.com/shoal-ecs/shoal/shard"
 )
 
-// Type is a registered component type. Its exported fields are immutable.
+// Type is a registered component type. Its exported fields are immutable, or atomic.
 type Type struct {
 	views []view // by shard; written under Store.mu
 	layout
@@ -23,9 +24,11 @@ type Type struct {
 	// Kind is the type as a bundle of one.
 	Kind   *Kind
 	spares spares
-	marks  *Type     // the column that Track adds
-	once   sync.Once // guards codec
-	codec  *codec.Codec
+	// Queried is for the owner to set once a query has named the type.
+	Queried atomic.Bool
+	marks   *Type     // the column that Track adds
+	once    sync.Once // guards codec
+	codec   *codec.Codec
 }
 
 // A view is all that it takes to find one type's values in one shard.
@@ -112,6 +115,13 @@ func (s *Store) Component(t reflect.Type) *Type {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return s.component(t)
+}
+
+// Registered returns the registration of t, or nil.
+func (s *Store) Registered(t reflect.Type) *Type {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.typeOf[t]
 }
 
 func (s *Store) component(t reflect.Type) *Type {

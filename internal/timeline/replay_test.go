@@ -27,6 +27,7 @@ func TestReplayKeepsTheSchedulersRules(t *testing.T) {
 		"tasks that draw go on together":   {[]Job{{Tasks: []Task{{Took: 10, Draw: 6}, {Took: 10, Draw: 1}, {Took: 10, Draw: 2}}}}, 15},
 		"a draw waits for who never draws": {[]Job{{Tasks: []Task{plain, {Took: 10, Draw: 1}}}}, 19},
 		"but not for earlier jobs":         {[]Job{{Start: 12}, {Tasks: tasks(1, Task{Took: 10, Draw: 2})}}, 12},
+		"a stage waits for the one before": {[]Job{{Tasks: []Task{plain, {Took: 5, OpensStage: true}, plain}}}, 20},
 		"a draw and then a wait":           {[]Job{{Tasks: []Task{{Took: 10, Draw: 4}, {Took: 20, Draw: 1, Wait: 15}}}}, 23},
 	} {
 		log := Log{[]Plan{{Serial: 100, Jobs: c.jobs}, {Serial: 1000}}}

@@ -81,7 +81,7 @@ func accessesTo[K any](name string) []accessKind {
 	}
 }
 
-var accessKinds = slices.Concat(kitAccesses(), graphAccesses(), accessesTo[int8]("A"), accessesTo[int16]("B"), accessesTo[int32]("C"), []accessKind{
+var accessKinds = slices.Concat(kitAccesses(), familyAccesses, graphAccesses(), accessesTo[int8]("A"), accessesTo[int16]("B"), accessesTo[int32]("C"), []accessKind{
 	{name: "watch additions of", over: "B", column: true, declare: func(w *shoal.World, sys *shoal.System) touch {
 		sys.Where(shoal.Added(shoal.NewComponent[gauge[int16]](w)))
 		return func(_ *shoal.Task, _ int, _ shoal.Entity, sum uint64) uint64 { return sum }

@@ -20,7 +20,7 @@ import (
 func defineArena(w *shoal.World, systems []blueprint, workers int, observed bool) (*arena, *shoal.Schedule) {
 	a := &arena{Fixture: Fixture{World: w, Frozen: shoal.NewComponent[Frozen](w)}}
 	a.gauges, a.b, a.chilled = shoal.NewBundle[gauges](w), shoal.NewComponent[gauge[int16]](w), w.Query(a.Frozen)
-	a.likes, a.childOf = a.Likes(), a.ChildOf()
+	a.likes, a.childOf, a.under = a.Likes(), a.ChildOf(), servesUnder(w)
 	shoal.NewComponent[shoal.Entity](w)
 	if observed {
 		a.observe(func(...any) {})

@@ -21,6 +21,7 @@ type facts map[shoal.Difference]any
 func factsOf(w *shoal.World) facts {
 	f, all := Fixture{World: w}, facts{}
 	relations := map[reflect.Type]modelRelation{reflect.TypeFor[Likes](): f.Likes(), reflect.TypeFor[ChildOf](): f.ChildOf()}
+	relations[reflect.TypeFor[ServesUnder]()] = servesUnder(w)
 	for e := range w.Query().Entities() {
 		all[shoal.Difference{Entity: e, Kind: "entity"}] = true
 		for _, c := range w.Components(e) {

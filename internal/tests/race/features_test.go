@@ -24,6 +24,7 @@ type modelRelation interface {
 	Remove(c shoal.Commands, source shoal.Entity)
 	Target(source shoal.Entity) (shoal.Entity, bool)
 	Sources(target shoal.Entity) iter.Seq[shoal.Entity]
+	OnChange(name string, observe func(source, old, next shoal.Entity)) (cancel func())
 }
 
 // modelMarks says, for each component, whether it counts as added and as changed.
@@ -47,6 +48,10 @@ func (x *trial) addFeatures() {
 			x.removed = append(x.removed, AddRemovalsReader(x.watchers, fmt.Sprint("removed ", part), k.Removed))
 		}
 		x.removed = append(x.removed, AddRemovalsReader(x.watchers, "despawned", shoal.Despawned))
+	}
+	x.addLinkQueries()
+	if rapid.Bool().Draw(x.t, "mirrored") {
+		x.mirrorLinks()
 	}
 	if !rapid.Bool().Draw(x.t, "observed") {
 		return // observers turn the direct paths off

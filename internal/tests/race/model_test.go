@@ -94,7 +94,7 @@ func (r *reference) setName(e shoal.Entity, name string) {
 
 type modelQuery struct {
 	*shoal.Query
-	matches func(Contents) bool
+	matches func(shoal.Entity, Contents) bool
 }
 
 // A trial is a world beside its reference.
@@ -109,8 +109,10 @@ type trial struct {
 	calls   int64
 
 	graph     network.Graph[int]
-	relations [2]modelRelation // by OnDeath
-	observed  eventLog         // nil without observers
+	relations [2]modelRelation                 // by OnDeath
+	observed  eventLog                         // nil without observers
+	mirrors   [2]map[shoal.Entity]shoal.Entity // nil without observers of links
+	misheard  int
 	watchers  *shoal.Schedule
 	watched   [TestComponents][2]func() []shoal.Entity // Added and Changed
 	removed   []func() []shoal.Entity                  // as the losses; nil if no system reads them
@@ -134,11 +136,11 @@ func newTrial(t *rapid.T) *trial {
 	x.known = []shoal.Entity{{}, entity.New(9*shard.Size, 1), entity.New(shard.Size-1, 1<<31|1)}
 	k := x.kinds
 	x.queries = []modelQuery{
-		{x.w.Query(k[0].Term), func(c Contents) bool { return c[0] != Absent }},
-		{x.w.Query(k[1].Term, shoal.Without(k[2].Term)), func(c Contents) bool { return c[1] != Absent && c[2] == Absent }},
-		{x.w.Query(shoal.AnyOf(k[2].Term, k[3].Term)), func(c Contents) bool { return c[2] != Absent || c[3] != Absent }},
-		{x.w.Query(k[7].Term, shoal.Optional(k[0].Term)), func(c Contents) bool { return !slices.Contains(c[3:6], Absent) }},
-		{x.w.Query(), func(Contents) bool { return true }},
+		{x.w.Query(k[0].Term), func(_ shoal.Entity, c Contents) bool { return c[0] != Absent }},
+		{x.w.Query(k[1].Term, shoal.Without(k[2].Term)), func(_ shoal.Entity, c Contents) bool { return c[1] != Absent && c[2] == Absent }},
+		{x.w.Query(shoal.AnyOf(k[2].Term, k[3].Term)), func(_ shoal.Entity, c Contents) bool { return c[2] != Absent || c[3] != Absent }},
+		{x.w.Query(k[7].Term, shoal.Optional(k[0].Term)), func(_ shoal.Entity, c Contents) bool { return !slices.Contains(c[3:6], Absent) }},
+		{x.w.Query(), func(shoal.Entity, Contents) bool { return true }},
 	}
 	x.addFeatures()
 	x.addGraph()
@@ -147,7 +149,7 @@ func newTrial(t *rapid.T) *trial {
 
 func (x *trial) matching(q modelQuery) (found []shoal.Entity) {
 	for e, c := range x.live {
-		if q.matches(c) {
+		if q.matches(e, c) {
 			found = append(found, e)
 		}
 	}
@@ -374,6 +376,7 @@ var modelChecks = []func(x *trial){
 	(*trial).checkHandles,
 	(*trial).checkQueries,
 	(*trial).checkLinks,
+	(*trial).checkMirror,
 	(*trial).checkEdges,
 	(*trial).checkEvents,
 	(*trial).checkDynamic,
@@ -418,7 +421,7 @@ func (x *trial) checkQueries() {
 		for c := range q.Chunks() {
 			for row, e := range c.Entities() {
 				got := ReadContents(x.kinds, func(k *TestKind) int { return k.At(c, row) })
-				if seen[e] || !x.alive(e) || got != x.live[e] || !q.matches(got) {
+				if seen[e] || !x.alive(e) || got != x.live[e] || !q.matches(e, got) {
 					x.t.Fatalf("query %d yields %v (again: %v) with %v, want %v", i, e, seen[e], got, x.live[e])
 				}
 				seen[e] = true

@@ -36,6 +36,7 @@ type arena struct {
 	chilled *shoal.Query
 	likes   shoal.Relation[Likes]
 	childOf shoal.Relation[ChildOf]
+	under   shoal.Relation[ServesUnder]
 }
 
 func (a *arena) spawn(c shoal.Commands, v uint64) shoal.Entity {
@@ -65,13 +66,19 @@ var systemActions = []struct {
 	{8, func(a *arena, c shoal.Commands, e, other shoal.Entity, _ uint64) { a.childOf.Set(c, e, other) }},
 	{20, func(a *arena, c shoal.Commands, e, _ shoal.Entity, v uint64) { a.childOf.Set(c, e, a.spawn(c, v)) }},
 	{20, func(_ *arena, c shoal.Commands, _, other shoal.Entity, _ uint64) { c.Copy(other) }},
+	{100, func(a *arena, c shoal.Commands, _, other shoal.Entity, _ uint64) { a.childOf.CopyTree(c, other) }},
+	{2, (*arena).enlist},
 	{5, func(a *arena, c shoal.Commands, _, other shoal.Entity, _ uint64) { a.b.Touch(c, other) }},
 }
 
 // observe adds observers that log their calls, and some that change the world.
 func (a *arena) observe(log func(...any)) {
 	a.OnSpawn("log", func(e shoal.Entity) { log("spawn", e) })
-	a.OnDespawn("log", func(e shoal.Entity) { log("despawn", e) })
+	a.OnDespawn("log", func(e shoal.Entity) {
+		parent, _ := a.childOf.LastTarget(e)
+		log("despawn", e, parent)
+	})
+	a.likes.OnChange("log", func(e, old, next shoal.Entity) { log("likes", e, old, next) })
 	a.Frozen.OnAdd("chill", func(e shoal.Entity, _ Frozen) { a.b.Set(a.World, e, gauge[int16]{e.Bits()}) })
 	a.b.OnRemove("inherit", func(e shoal.Entity, old gauge[int16]) {
 		if log("remove", e, old.N); old.N%4 == 0 {
@@ -107,7 +114,10 @@ func randomBlueprints(rng *rand.Rand) []blueprint {
 	systems, phase := make([]blueprint, 5+rng.IntN(8)), 0
 	for i := range systems {
 		b := &systems[i]
-		b.body = PickFrom(rng, []string{"each", "each", "each", "each", "each", "range", "range", "once", "once", "turns", "exclusive"})
+		b.body = PickFrom(rng, []string{"each", "each", "each", "each", "each", "range", "range", "once", "once", "turns", "levels", "exclusive"})
+		if b.body == "levels" {
+			b.accesses = accessesTo[int32]("C")[1:2:2] // the write that it makes anyway
+		}
 		if rng.IntN(6) == 0 || b.body == "exclusive" || i > 0 && systems[i-1].body == "exclusive" {
 			phase++
 		}
@@ -201,6 +211,8 @@ func (a *arena) setUp(sys *shoal.System, b blueprint, enter func() (leave func()
 		sys.Each(func(task *shoal.Task) error { return visit(task, task.Entities()) })
 	case "turns":
 		sys.OneAtATime(func(task *shoal.Task) error { return visit(task, task.Entities()) })
+	case "levels":
+		a.descend(sys, visit)
 	case "range":
 		sys.Range(func() int { return len(a.elders) }, func(task *shoal.Task, from, to int) error { return visit(task, a.elders[from:to]) })
 	case "once":
@@ -259,31 +271,42 @@ func runBlueprints(t *testing.T, seed uint64, systems []blueprint, workers int, 
 	probe.CrampShards(w, 2, 64)
 	a := &arena{Fixture: Fixture{World: w, Frozen: shoal.NewComponent[Frozen](w)}}
 	a.gauges, a.b, a.chilled = shoal.NewBundle[gauges](w), shoal.NewComponent[gauge[int16]](w), w.Query(a.Frozen)
-	a.likes, a.childOf = a.Likes(), a.ChildOf()
+	a.likes, a.childOf, a.under = a.Likes(), a.ChildOf(), servesUnder(w)
 	if seed%2 == 0 {
 		a.observe(func(event ...any) { reports = append(reports, fmt.Sprintln(event...)) })
 	}
 	for i := range 120 {
 		a.elders = append(a.elders, a.spawn(w, uint64(i)))
+		a.enlist(w, a.elders[i], a.elders[i/3], 0)
 	}
-	s := a.Schedule(workers)
-	for i, b := range systems {
-		if i > 0 && b.phase != systems[i-1].phase {
-			s.Barrier()
-		}
-		s.Add(fmt.Sprint(i), func(sys *shoal.System) {
-			a.setUp(sys, b, func() func() {
-				leave := r.enter(i, w.Tick())
-				if workers > 1 {
-					dawdle()
-				}
-				return leave
+	s, ticks, step := a.Schedule(workers), 2, uint64(0)
+	add := func() {
+		for i, b := range systems {
+			if i > 0 && b.phase != systems[i-1].phase {
+				s.Barrier()
+			}
+			s.Add(fmt.Sprint(i), func(sys *shoal.System) {
+				a.setUp(sys, b, func() func() {
+					leave := r.enter(i, step)
+					if workers > 1 {
+						dawdle()
+					}
+					return leave
+				})
 			})
-		})
+		}
+		a.compete(s, seed%3 == 0)
+		s.Barrier()
+		s.Add("count", Once(func(*shoal.Task) { step++ }))
 	}
-	a.compete(s, seed%3 == 0)
+	if seed%5 < 2 { // the same work, as sub-steps
+		s.Repeat(ticks, add)
+		ticks = 1
+	} else {
+		add()
+	}
 	for range 2 {
-		RunTicks(t, s, 2)
+		RunTicks(t, s, ticks)
 		require.NoError(t, probe.CheckInvariants(w))
 		stats := w.Stats()
 		stats.Bytes = 0 // all that Shrink may change
