@@ -62,7 +62,7 @@ func (sys *System) levelJobs() []scheduler.Job {
 			if l.current = l.current && l.applied == w.counts.applied; l.current {
 				return 0, 0
 			}
-			return l.Begin(l.relation.state.Nodes, &sys.selection.Selection, l.typ, sys.schedule.workers), sys.rows
+			return l.Begin(w.store, l.relation.state.Nodes, w.counts.applied, sys.selection.Pieces, l.typ, sys.schedule.workers)
 		},
 		Run: func(worker *scheduler.Worker, block int) error {
 			l.Sort(worker.Index(), block)
@@ -74,7 +74,7 @@ func (sys *System) levelJobs() []scheduler.Job {
 			if !sys.ran || l.current {
 				return 0, 0
 			}
-			return 1, sys.rows
+			return 1, 1
 		},
 		Run: func(*scheduler.Worker, int) error {
 			if e, ok := l.Finish(); !ok {

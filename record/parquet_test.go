@@ -224,3 +224,15 @@ func BenchmarkParquet(b *testing.B) {
 	}
 	b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N)/n, "ns/row")
 }
+
+func TestParquetKeepsToTermsOnLinks(t *testing.T) {
+	w := shoal.NewWorld()
+	energy, follows, leader := shoal.NewComponent[Energy](w), shoal.NewRelation[Wolf](w, shoal.Unlink), w.Spawn()
+	for i := range Energy(8) {
+		if e := energy.Spawn(w, i); i%3 > 0 {
+			follows.Set(w, e, leader)
+		}
+	}
+	from, _, _ := recorded(t, w.Query(energy, follows), once)
+	assert.Equal(t, []string{"1", "2", "4", "5", "7"}, duckdb.Query(t, "select Energy"+from))
+}

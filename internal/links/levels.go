@@ -6,6 +6,7 @@ import (
 	"github.com/shoal-ecs/shoal/entity"
 	"github.com/shoal-ecs/shoal/internal/buffer"
 	"github.com/shoal-ecs/shoal/internal/store"
+	"github.com/shoal-ecs/shoal/shard"
 )
 
 const (
@@ -17,7 +18,8 @@ const (
 )
 
 // Levels sorts the rows of some pieces by depth: the number of links from an entity
-// to its root. Rows come and go in most ticks, so it is made to start from nothing.
+// to its root. It keeps the order of a block of rows until a link changes, or
+// a shard of theirs or of their ancestors'.
 //
 // Begin and Finish are for one goroutine, and Sort, between them, for the workers.
 // Neither links nor rows may change meanwhile.
@@ -27,11 +29,14 @@ type Levels struct {
 
 	lists   Lists
 	typ     *store.Type
-	blocks  []block
-	rows    []uint16      // the memory of all groups' Rows
-	parents []store.Value // and of their Parents
-	desks   []*desk       // by worker
-	known   []int32       // by entity index, 1 + the depth, or onPath; for long ways only
+	version int64
+	era     uint64
+	changes []int64 // for each shard, the sum of those of the shards before it
+	byShard [][]*block
+	blocks  []*block // in the order of the pieces
+	stale   []*block // those to sort
+	desks   []*desk  // by worker
+	known   []int32  // by entity index, 1 + the depth, or onPath; for long ways only
 	path    []uint32
 	starts  []int // of each depth among the groups
 }
@@ -49,8 +54,12 @@ type Group struct {
 type block struct {
 	piece    *store.Piece
 	from, to int
-	before   int     // rows in earlier blocks
-	groups   []Group // empty while it has a long way
+	groups   []Group       // empty until it is sorted
+	rows     []uint16      // the memory of the groups' Rows
+	parents  []store.Value // and of their Parents
+
+	lowest, highest uint32 // bound the indices of its entities and their ancestors
+	changes         int64  // see changesAround
 }
 
 // A desk is a worker's scratch space for one block.
@@ -62,21 +71,49 @@ type desk struct {
 }
 
 // Begin returns the number of blocks to sort. Groups will have the parents' values of typ.
-func (l *Levels) Begin(lists Lists, s *store.Selection, typ *store.Type, workers int) (blocks int) {
-	l.lists, l.typ, l.desks = lists, typ, buffer.Extend(l.desks, workers)
-	l.rows, l.parents = buffer.Resize(l.rows, s.Rows), buffer.Resize(l.parents, s.Rows)
-	before := 0
-	for _, p := range s.Pieces {
-		for from := 0; from < len(p.Entities); from += blockSize {
-			blocks++
-			l.blocks = buffer.Extend(l.blocks, blocks)
-			b := &l.blocks[blocks-1]
-			*b = block{p, from, min(from+blockSize, len(p.Entities)), before + from, b.groups[:0]}
-		}
-		before += len(p.Entities)
+// version must be another whenever a link has changed, except by a death or a Restore.
+func (l *Levels) Begin(st *store.Store, lists Lists, version int64, pieces []*store.Piece, typ *store.Type, workers int) (blocks, rows int) {
+	keep := l.version == version && l.era == st.Era()
+	l.lists, l.version, l.era, l.typ, l.desks = lists, version, st.Era(), typ, buffer.Extend(l.desks, workers)
+	shards := st.Shards()
+	l.byShard, l.changes = buffer.Extend(l.byShard, len(shards)), buffer.Extend(l.changes, len(shards)+1)
+	for n, sh := range shards {
+		l.byShard[n], l.changes[n+1] = l.byShard[n][:0], l.changes[n]+sh.Changes
 	}
-	l.blocks = l.blocks[:blocks]
-	return blocks
+	l.blocks, l.stale = l.blocks[:0], l.stale[:0]
+	for _, p := range pieces {
+		for from := 0; from < len(p.Entities); from += blockSize {
+			b := l.nextBlock(p.Table.Shard().Number)
+			if !keep || b.piece != p || b.from != from || len(b.groups) == 0 || b.changes != l.changesAround(b) {
+				b.piece, b.from, b.to, b.groups = p, from, min(from+blockSize, len(p.Entities)), b.groups[:0]
+				l.stale, rows = append(l.stale, b), rows+b.to-b.from
+			}
+			l.blocks = append(l.blocks, b)
+		}
+	}
+	for _, own := range l.byShard {
+		for _, b := range own[len(own):cap(own)] {
+			if b != nil && b.piece != nil { // which would keep old columns alive
+				clear(b.parents)
+				b.piece = nil
+			}
+		}
+	}
+	return len(l.stale), rows
+}
+
+// nextBlock returns the next of a shard's blocks, as it was left the last time.
+func (l *Levels) nextBlock(number int) *block {
+	own := buffer.Extend(l.byShard[number], len(l.byShard[number])+1)
+	if l.byShard[number] = own; own[len(own)-1] == nil {
+		own[len(own)-1] = new(block)
+	}
+	return own[len(own)-1]
+}
+
+// changesAround counts the changes so far in the shards that a block's order depends on.
+func (l *Levels) changesAround(b *block) int64 {
+	return l.changes[b.highest/shard.Size+1] - l.changes[b.lowest/shard.Size]
 }
 
 func (l *Levels) desk(worker int) *desk {
@@ -88,10 +125,12 @@ func (l *Levels) desk(worker int) *desk {
 
 // Sort groups one block's rows, unless one of them is far from its root.
 func (l *Levels) Sort(worker, number int) {
-	b, d, lists := &l.blocks[number], l.desk(worker), l.lists
+	b, d, lists := l.stale[number], l.desk(worker), l.lists
 	// A row mostly follows its parent or a sibling, and then it needs no climb.
 	var last, lastTarget entity.ID
 	var depth, deepest int32
+	lowest := b.piece.Entities[0].Index()
+	highest := lowest
 	for i, e := range b.piece.Entities[b.from:b.to] {
 		target, _ := lists.Target(e)
 		switch target.Bits() {
@@ -101,8 +140,9 @@ func (l *Levels) Sort(worker, number int) {
 		case last.Bits():
 			depth++
 		default:
-			depth = 1
-			for above := lists[target.Index()].Target; above.Bits() != 0; above = lists[above.Index()].Target {
+			depth = 0
+			for above := target.Index(); above != 0; above = lists[above].Target.Index() {
+				lowest, highest = min(lowest, above), max(highest, above)
 				if depth++; depth > longestClimb {
 					return
 				}
@@ -111,6 +151,7 @@ func (l *Levels) Sort(worker, number int) {
 		d.depths[i], d.targets[i] = depth, target
 		last, lastTarget, deepest = e, target, max(deepest, depth)
 	}
+	b.lowest, b.highest = lowest, highest
 	l.group(b, d, deepest)
 }
 
@@ -128,7 +169,8 @@ func (l *Levels) group(b *block, d *desk, deepest int32) {
 		}
 		deepest = int32(len(d.ranks) - 1)
 	}
-	next, rows, parents := d.next[:deepest+1], l.rows[b.before:][:n], l.parents[b.before:][:n]
+	b.rows, b.parents, b.changes = buffer.Resize(b.rows, n), buffer.Resize(b.parents, n), l.changesAround(b)
+	next, rows, parents := d.next[:deepest+1], b.rows, b.parents
 	clear(next)
 	for _, key := range keys {
 		next[key]++
@@ -153,8 +195,7 @@ func (l *Levels) group(b *block, d *desk, deepest int32) {
 func (l *Levels) Finish() (inCycle entity.ID, ok bool) {
 	l.known = l.known[:0]
 	groups, deepest := 0, 0
-	for i := range l.blocks {
-		b := &l.blocks[i]
+	for _, b := range l.blocks {
 		if len(b.groups) == 0 {
 			if inCycle, ok = l.sortDeep(b); !ok {
 				return inCycle, false
@@ -164,16 +205,16 @@ func (l *Levels) Finish() (inCycle entity.ID, ok bool) {
 	}
 	l.Groups, l.starts = buffer.Resize(l.Groups, groups), buffer.Resize(l.starts, deepest+2)
 	clear(l.starts)
-	for i := range l.blocks {
-		for _, g := range l.blocks[i].groups {
+	for _, b := range l.blocks {
+		for _, g := range b.groups {
 			l.starts[g.Depth+1]++
 		}
 	}
 	for depth := range deepest {
 		l.starts[depth+1] += l.starts[depth]
 	}
-	for i := range l.blocks {
-		for _, g := range l.blocks[i].groups {
+	for _, b := range l.blocks {
+		for _, g := range b.groups {
 			l.Groups[l.starts[g.Depth]] = g
 			l.starts[g.Depth]++
 		}
@@ -205,6 +246,7 @@ func (l *Levels) sortDeep(b *block) (inCycle entity.ID, ok bool) {
 		}
 		d.depths[i], d.targets[i], deepest = depth, target, max(deepest, depth)
 	}
+	b.lowest, b.highest = 0, uint32((len(l.byShard)-1)*shard.Size)
 	l.group(b, d, deepest)
 	return entity.ID{}, true
 }

@@ -60,6 +60,9 @@ func New() *Store {
 	return s
 }
 
+// Era changes whenever tables change in a way that no shard's Changes counts.
+func (s *Store) Era() uint64 { return s.era.Load() }
+
 // Shards returns the shards, by number.
 func (s *Store) Shards() []*Shard { return s.directory.Load().shards }
 

@@ -43,6 +43,7 @@ func TestRaceCheckpointsOfRandomSchedules(t *testing.T) {
 		a, s := defineArena(w, systems, 1, seed%2 == 0)
 		for i := range 120 {
 			a.elders = append(a.elders, a.spawn(w, uint64(i)))
+			a.enlist(w, a.elders[i], a.elders[i/3], 0)
 		}
 		future := func(w *shoal.World, s *shoal.Schedule) tickResult {
 			RunTicks(t, s, 2)

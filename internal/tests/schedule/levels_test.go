@@ -131,6 +131,38 @@ func TestEachLevelFollowsTheWorld(t *testing.T) {
 	}
 }
 
+// The order of a shard's entities is kept while nothing changes there, but their ancestors may lie elsewhere.
+func TestEachLevelFollowsAncestorsInOtherShards(t *testing.T) {
+	f := newForest(t, 0, nil)
+	probe.CrampShards(f.World, 4, 1)
+	var chain [4]shoal.Entity
+	for i := range chain {
+		chain[i] = f.lineages.Spawn(f.World, lineage{})
+	}
+	likes, s := f.Likes(), f.Schedule(1)
+	for i := range 3 {
+		likes.Set(f.World, chain[i], chain[i+1])
+	}
+	var seen []uint64
+	s.Add("list", func(sys *shoal.System) {
+		shoal.EachLevel(sys, likes, shoal.Write[lineage](sys), func(_ *shoal.Task, parents []*lineage) error {
+			if seen = append(seen, 0); parents[0] != nil {
+				seen[len(seen)-1] = parents[0].N
+			}
+			return nil
+		})
+	})
+	RunTicks(t, s, 1)
+	f.Frozen.Set(f.World, chain[1], Frozen{}) // moves its value
+	for i, e := range chain {
+		f.lineages.Ref(e).N = uint64(i)
+	}
+	RunTicks(t, s, 1)
+	f.Despawn(chain[2]) // which leaves two roots, and one child
+	RunTicks(t, s, 1)
+	assert.Equal(t, []uint64{0, 3, 2, 1, 0, 0, 1}, seen[4:])
+}
+
 func TestEachLevelNamesAnEntityOfACycle(t *testing.T) {
 	for _, length := range []int{1, 2, 40} {
 		f := newForest(t, 60, func(i int) int { return i + 1 })
@@ -222,8 +254,8 @@ func TestEachLevelSortsWithoutAllocating(t *testing.T) {
 	assert.Zero(t, testing.AllocsPerRun(10, func() { _ = s.Run(ctx, 2) }))
 }
 
-// BenchmarkEachLevel has 200,000 entities in chains of four. With each tick their
-// order is sorted again, as after a Restore, or else it is kept.
+// BenchmarkEachLevel has 200,000 entities in chains of four, beside one that changes in each
+// tick. If its link changes, they are all sorted again, as after a Restore.
 func BenchmarkEachLevel(b *testing.B) {
 	type local struct{ X, Y, Angle float64 }
 	type global local
@@ -236,7 +268,7 @@ func BenchmarkEachLevel(b *testing.B) {
 		for _, order := range []string{"kept", "sorted"} {
 			b.Run(fmt.Sprintf("parent=%d rows before/order=%s", stride, order), func(b *testing.B) {
 				w, all := shoal.NewWorld(), make([]shoal.Entity, n)
-				childOf, locals := shoal.NewRelation[ChildOf](w, shoal.Cascade), shoal.NewComponent[local](w)
+				childOf, health := shoal.NewRelation[ChildOf](w, shoal.Cascade), shoal.NewComponent[Health](w)
 				shoal.NewBundle[node](w).SpawnAll(w, make([]node, n), all)
 				for i, e := range all {
 					if i/stride%4 > 0 {
@@ -256,9 +288,12 @@ func BenchmarkEachLevel(b *testing.B) {
 						return nil
 					})
 				})
-				if order == "sorted" {
-					s.Add("disturb", Once(func(t *shoal.Task) { locals.Touch(t, all[0]) }))
-				}
+				other := w.Spawn()
+				s.Add("disturb", Once(func(t *shoal.Task) {
+					if health.Set(t, other, 1); order == "sorted" {
+						childOf.Set(t, other, all[t.Tick()%2])
+					}
+				}))
 				require.NoError(b, s.Run(b.Context(), 3))
 				b.ResetTimer()
 				require.NoError(b, s.Run(b.Context(), b.N))
