@@ -12,7 +12,7 @@ import (
 const (
 	cloneShare  = 2
 	sampleShare = 2
-	frameShare  = 6
+	frameShare  = 5
 )
 
 const (
