@@ -28,7 +28,7 @@ func (m *model) branchValues(h header, saved reflect.Value, settings []setting) 
 	}
 	fixed := slices.DeleteFunc(m.changed(saved, values), func(p param) bool { return !p.start })
 	if len(fixed) > 0 {
-		return values, usageError(fmt.Sprintf("a branch cannot change the starting state, and so cannot have %s; leave that -set out, or start a new run",
+		return values, usageError(fmt.Sprintf("a branch cannot change the starting state, and so cannot have %s; leave that parameter as it was, or start a new run",
 			describeChanges(fixed, saved, values)))
 	}
 	return values, nil
@@ -65,7 +65,7 @@ func (m *model) blame(refusal error, h header, reread func() io.Reader, saved, v
 		trial.Field(p.field).Set(values.Field(p.field))
 		return !m.refuses(h, reread(), trial, o)
 	})
-	return usageError(fmt.Sprintf("its world does not fit %s; leave that -set out, or start a new run (%v)",
+	return usageError(fmt.Sprintf("its world does not fit %s; leave that parameter as it was, or start a new run (%v)",
 		cmp.Or(describeChanges(guilty, saved, values), all), refusal))
 }
 
