@@ -13,18 +13,31 @@ import (
 
 // call has the driver call f between two ticks, once the world is at the tick that is shown.
 func call[T any](ctx context.Context, s *Session, f func(*driver) (T, error)) (result T, err error) {
-	done := make(chan struct{})
+	served := make(chan bool, 1)
 	work := func(d *driver) {
-		defer close(done)
-		err = guard(func() (err error) { result, err = f(d); return err })
+		// An order that came before the call goes first, though the driver may not have read it yet.
+		settled := !s.isBusy()
+		if settled {
+			err = guard(func() (err error) { result, err = f(d); return err })
+		}
+		served <- settled
 	}
-	select {
-	case s.calls <- work:
-		<-done
-		return result, err
-	case <-ctx.Done():
-		return result, ctx.Err()
+	for {
+		select {
+		case s.calls <- work:
+			if <-served {
+				return result, err
+			}
+		case <-ctx.Done():
+			return result, ctx.Err()
+		}
 	}
+}
+
+func (s *Session) isBusy() bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.state.Busy != ""
 }
 
 // Entity describes the entity with this handle or, failing that, this name.

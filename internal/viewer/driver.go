@@ -78,7 +78,7 @@ func (d *driver) drive(ctx context.Context) {
 		switch {
 		case o.ask != shoal.Entity{} || d.inquiry != nil:
 			d.ask(ctx, o)
-		case o.seeking:
+		case o.seeking || !d.standsAt(state.Tick): // a pause may call a seek off halfway
 			d.seek(ctx, state.Goal)
 		case state.Playing:
 			d.play(ctx, state.Speed, painted)

@@ -58,19 +58,22 @@ func (r *run) notice(format string, args ...any) {
 func (r *run) tick() uint64    { return r.World.Tick() }
 func (r *run) canRewind() bool { return len(r.timeline.clones) > 0 }
 
+// standsAt reports whether the world is that of a tick, as nearly as it can be.
+func (r *run) standsAt(tick uint64) bool { return r.tick() == tick && (!r.broken || !r.canRewind()) }
+
 // atEnd reports whether there is no tick after this one.
-func (r *run) atEnd() bool { return r.tick() == r.frontier && (r.Stopped || r.failure != "") }
+func (r *run) atEnd() bool { return r.tick() >= r.frontier && (r.Stopped || r.failure != "") }
 
 // advance runs a tick, for the first time or again.
 func (r *run) advance(ctx context.Context) {
-	began := time.Now()
+	from, began := r.tick(), time.Now()
 	err := r.Schedule.Run(context.WithoutCancel(ctx), 1)
 	took := time.Since(began)
 	switch tick := r.tick(); {
-	case err != nil:
-		r.failure, r.broken, r.frontier, r.frontierSum, r.Stopped = err.Error(), true, tick, 0, false
-		r.timeline.cut(tick)
-		r.series.keep(func(s *Sample) bool { return s.Tick <= tick })
+	case err != nil: // a check may fail after the tick has been counted
+		r.failure, r.broken, r.frontier, r.frontierSum, r.Stopped = err.Error(), true, from, 0, false
+		r.timeline.cut(from)
+		r.series.keep(func(s *Sample) bool { return s.Tick <= from })
 	case tick > r.frontier:
 		r.frontier, r.frontierSum, r.Stopped = tick, 0, r.Schedule.Stopped()
 		if err := r.timeline.passed(r.World, took); err != nil {
