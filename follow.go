@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/shoal-ecs/shoal/internal/inventory"
+	"github.com/shoal-ecs/shoal/internal/store"
 	"github.com/shoal-ecs/shoal/scheduler"
 	"github.com/shoal-ecs/shoal/shard"
 )
@@ -83,10 +84,10 @@ func (w *World) showCommand(c *command) (shown inventory.Command, ok bool) {
 	case opDespawn:
 		return inventory.Command{Verb: inventory.Despawn}, true
 	case opName:
-		return inventory.Command{Verb: inventory.Rename}, true
+		return inventory.Command{Verb: inventory.Rename, Name: *store.As[string](c.value)}, true
 	case opLink:
 		relation := w.relations.numbered[changeOf(c).Relation].part.typ
-		return inventory.Command{Verb: inventory.Relink, Types: []reflect.Type{relation}}, true
+		return inventory.Command{Verb: inventory.Relink, Types: []reflect.Type{relation}, Target: changeOf(c).Target}, true
 	case opSpawn:
 		shown.Verb = inventory.Spawn
 	case opSet:

@@ -22,7 +22,7 @@ const maxCompared = 2000
 func Follow(w *shoal.World, s *shoal.Schedule, e shoal.Entity, tell func(Event)) (stop func()) {
 	n := &narrator{
 		world: w, tell: tell, components: map[reflect.Type]*component{}, links: map[reflect.Type]inventory.Link{},
-		suspects: map[reflect.Type]string{}, codecs: map[reflect.Type]*codec.Codec{},
+		requests: map[reflect.Type][]request{}, codecs: map[reflect.Type]*codec.Codec{},
 	}
 	seen := inventory.Sight(w, e)
 	if seen.Life == inventory.Alive {
@@ -44,10 +44,16 @@ type narrator struct {
 	name       string
 	components map[reflect.Type]*component
 	links      map[reflect.Type]inventory.Link
-	// suspects has the last system in this barrier to set each relation and, under nil, the name.
+	// requests has this barrier's commands for each relation and, under nil, for the name.
 	// Whether such a command does anything depends on other entities.
-	suspects map[reflect.Type]string
+	requests map[reflect.Type][]request
 	codecs   map[reflect.Type]*codec.Codec
+}
+
+// A request is a system's command to give the entity a name or a target. It is a plain value.
+type request struct {
+	system, name string
+	target       shoal.Entity
 }
 
 // A component is a value as it was last seen. It is immutable.
@@ -155,14 +161,14 @@ func (n *narrator) Command(actor inventory.Actor, c inventory.Command) {
 	case c.Verb == inventory.Remove:
 		n.remove(by, func(t reflect.Type) bool { return slices.Contains(c.Types, t) })
 	case c.Verb == inventory.Rename:
-		n.suspects[nil] = actor.System
+		n.requests[nil] = append(n.requests[nil], request{system: actor.System, name: c.Name})
 	default:
-		n.suspects[c.Types[0]] = actor.System
+		n.requests[c.Types[0]] = append(n.requests[c.Types[0]], request{system: actor.System, target: c.Target})
 	}
 }
 
 func (n *narrator) After(actor inventory.Actor, seen inventory.Sighting) {
-	defer clear(n.suspects)
+	defer clear(n.requests)
 	by := Event{Tick: actor.Tick, System: actor.System}
 	if actor.Barrier {
 		by = Event{Tick: actor.Tick, Cause: fmt.Sprintf("an observer at the barrier after %q", actor.System)}
@@ -181,13 +187,15 @@ func (n *narrator) After(actor inventory.Actor, seen inventory.Sighting) {
 	})
 	n.set(by, seen.Values)
 	if seen.Name != n.name {
-		n.tellChange(n.blame(by, nil), "renamed", Change{Type: "name", Before: nameField(n.name), After: nameField(seen.Name)})
+		cause := blame(by, n.requests[nil], func(r request) bool { return r.name == seen.Name })
+		n.tellChange(cause, "renamed", Change{Type: "name", Before: nameField(n.name), After: nameField(seen.Name)})
 		n.name = seen.Name
 	}
 	for _, l := range seen.Links {
 		if old := n.links[l.Relation].Target; old != l.Target {
-			cause := n.blame(by, l.Relation)
-			if cause.System == "" && l.Target == (shoal.Entity{}) && !n.world.Alive(old) {
+			unlinked := l.Target == shoal.Entity{}
+			cause := blame(by, n.requests[l.Relation], func(r request) bool { return r.target == l.Target || unlinked && n.isDead(r.target) })
+			if cause.System == "" && unlinked && n.isDead(old) {
 				cause.Cause = fmt.Sprintf("the death of %v", old)
 			}
 			n.tellChange(cause, "relinked", Change{Type: l.Relation.String(), Before: handleField(old), After: handleField(l.Target)})
@@ -202,9 +210,17 @@ func (n *narrator) tellChange(by Event, what string, c Change) {
 	n.tell(event)
 }
 
-func (n *narrator) blame(by Event, relation reflect.Type) Event {
-	if system, ok := n.suspects[relation]; ok {
-		return Event{Tick: by.Tick, System: system}
+func (n *narrator) isDead(e shoal.Entity) bool { return e != shoal.Entity{} && !n.world.Alive(e) }
+
+// blame finds the system whose request was granted. One that then asked for the same changed nothing.
+func blame(by Event, requests []request, granted func(request) bool) Event {
+	found := false
+	for _, r := range slices.Backward(requests) {
+		if granted(r) {
+			by, found = Event{Tick: by.Tick, System: r.system}, true
+		} else if found {
+			break
+		}
 	}
 	return by
 }
@@ -215,11 +231,14 @@ func (n *narrator) blameDeath(by Event) Event {
 		return by
 	}
 	for _, relation := range slices.SortedFunc(maps.Keys(n.links), byName) {
-		l := n.links[relation]
-		if system, ok := n.suspects[relation]; ok && l.Cascade {
-			by.Cause = fmt.Sprintf("a cascade from the target that %q gave it in %v", system, relation)
-		} else if l.Cascade && l.Target != (shoal.Entity{}) && !n.world.Alive(l.Target) {
-			by.Cause = fmt.Sprintf("a cascade from %v, its target in %v", l.Target, relation)
+		last := request{target: n.links[relation].Target}
+		if requests := n.requests[relation]; len(requests) > 0 {
+			last = requests[len(requests)-1]
+		}
+		if n.links[relation].Cascade && n.isDead(last.target) {
+			if by.Cause = fmt.Sprintf("a cascade from %v, its target in %v", last.target, relation); last.system != "" {
+				by.Cause += fmt.Sprintf(", which %q had just given it", last.system)
+			}
 			break
 		}
 	}

@@ -52,6 +52,8 @@ type Command struct {
 	Verb   Verb
 	Types  []reflect.Type  // the components or, for Relink, the relation
 	Values []reflect.Value // of each type, for Spawn and Set
+	Name   string          // for Rename
+	Target entity.ID       // for Relink; zero takes the link away
 }
 
 // An Actor is a system in a tick or, with Barrier, the barrier after it. It is a plain value.

@@ -59,17 +59,14 @@ func TestEveryKindOfChangeIsBlamedOnItsAuthor(t *testing.T) {
 			energy.Set(w, e, 5)
 		}
 	})
-	once := func(name string, f func(*shoal.Task)) {
-		s.Add(name, func(sys *shoal.System) { sys.Once(func(t *shoal.Task) error { f(t); return nil }) })
-	}
-	once("give", func(t *shoal.Task) { energy.Set(t, e, 1) })
-	once("raise", func(t *shoal.Task) { energy.Set(t, e, 2) })
-	once("take", func(t *shoal.Task) { energy.Remove(t, e) })
-	once("adopt", func(t *shoal.Task) { mother.Set(t, e, parent) })
-	once("same", func(t *shoal.Task) { bag.Set(t, e, Bag{[]int{1}}) })
+	addOnce(s, "give", func(t *shoal.Task) { energy.Set(t, e, 1) })
+	addOnce(s, "raise", func(t *shoal.Task) { energy.Set(t, e, 2) })
+	addOnce(s, "take", func(t *shoal.Task) { energy.Remove(t, e) })
+	addOnce(s, "adopt", func(t *shoal.Task) { mother.Set(t, e, parent) })
+	addOnce(s, "same", func(t *shoal.Task) { bag.Set(t, e, Bag{[]int{1}}) })
 	s.Barrier()
-	once("note", func(t *shoal.Task) { note.Set(t, e, Note{"watched"}) })
-	once("orphan", func(t *shoal.Task) { t.Despawn(parent) })
+	addOnce(s, "note", func(t *shoal.Task) { note.Set(t, e, Note{"watched"}) })
+	addOnce(s, "orphan", func(t *shoal.Task) { t.Despawn(parent) })
 	s.Add("direct", func(sys *shoal.System) {
 		sys.Exclusive(func(*shoal.World) error {
 			held, _ := bag.Get(e)
@@ -78,15 +75,11 @@ func TestEveryKindOfChangeIsBlamedOnItsAuthor(t *testing.T) {
 			return nil
 		})
 	})
-	once("kill", func(t *shoal.Task) { t.Despawn(e) })
-	once("too late", func(t *shoal.Task) { t.Despawn(e) })
+	addOnce(s, "kill", func(t *shoal.Task) { t.Despawn(e) })
+	addOnce(s, "too late", func(t *shoal.Task) { t.Despawn(e) })
 
-	var story []string
-	stop := inspect.Follow(w, s, e, func(event inspect.Event) {
-		story = append(story, strings.ReplaceAll(event.String(), "watched_test.", ""))
-	})
-	require.NoError(t, s.Run(t.Context(), 1))
-	stop()
+	story, err := storyOf(t, w, s, e, 1)
+	require.NoError(t, err)
 	assert.Equal(t, []string{
 		`tick 0: present: Bag.Items.len = 1, Bag.Items[0] = 1`,
 		`tick 0: added by "give": Energy = 1`,
@@ -100,4 +93,88 @@ func TestEveryKindOfChangeIsBlamedOnItsAuthor(t *testing.T) {
 		`tick 0: renamed by "direct": name = "nemo"`,
 		`tick 0: despawned by "kill": Bag.Items.len was 1, Bag.Items[0] was 7, Energy was 5, Note.Text was "watched"`,
 	}, story)
+}
+
+// storyOf follows e through some ticks.
+func storyOf(t *testing.T, w *shoal.World, s *shoal.Schedule, e shoal.Entity, ticks int) (story []string, err error) {
+	t.Helper()
+	stop := inspect.Follow(w, s, e, func(event inspect.Event) {
+		story = append(story, strings.ReplaceAll(event.String(), "watched_test.", ""))
+	})
+	err = s.Run(t.Context(), ticks)
+	stop()
+	return story, err
+}
+
+func addOnce(s *shoal.Schedule, name string, f func(*shoal.Task)) {
+	s.Add(name, func(sys *shoal.System) { sys.Once(func(t *shoal.Task) error { f(t); return nil }) })
+}
+
+func TestACommandThatDidNothingIsNotBlamed(t *testing.T) {
+	t.Parallel()
+	w := shoal.NewWorld()
+	s, energy, note := shoal.NewSchedule(w), shoal.NewComponent[Energy](w), shoal.NewComponent[Note](w)
+	mother := shoal.NewRelation[Mother](w, shoal.Cascade)
+	e, first, second, late := energy.Spawn(w, 1), energy.Spawn(w, 1), energy.Spawn(w, 1), energy.Spawn(w, 1)
+	w.SetName(first, "taken")
+	note.OnAdd("meddle", func(_ shoal.Entity, n Note) {
+		if n.Text == "move" {
+			mother.Set(w, e, first)
+		} else {
+			w.Despawn(e)
+		}
+	})
+	addOnce(s, "name", func(t *shoal.Task) { t.SetName(e, "nemo") })
+	addOnce(s, "steal", func(t *shoal.Task) { t.SetName(e, "taken") })
+	addOnce(s, "adopt", func(t *shoal.Task) { mother.Set(t, e, second) })
+	addOnce(s, "adopt again", func(t *shoal.Task) { mother.Set(t, e, second) })
+	s.Barrier()
+	addOnce(s, "overruled", func(t *shoal.Task) { mother.Set(t, e, late); note.Spawn(t, Note{"move"}) })
+	s.Barrier()
+	addOnce(s, "rescue", func(t *shoal.Task) { mother.Set(t, e, second); mother.Set(t, late, first); note.Spawn(t, Note{"kill"}) })
+	s.Barrier()
+	addOnce(s, "doom", func(t *shoal.Task) { mother.Set(t, late, e) })
+
+	twin, err := w.Clone()
+	require.NoError(t, err)
+	story, err := storyOf(t, w, s, e, 1)
+	require.NoError(t, err)
+	assert.Equal(t, []string{
+		`tick 0: renamed by "name": name = "nemo"`,
+		`tick 0: relinked by "adopt": Mother = E-00000003:00001`,
+		`tick 0: relinked by an observer at the barrier after "overruled": Mother E-00000003:00001 -> E-00000002:00001`,
+		`tick 0: despawned by an observer at the barrier after "rescue": Energy was 1`,
+	}, story[1:])
+
+	require.NoError(t, w.Restore(twin))
+	story, err = storyOf(t, w, s, late, 1)
+	require.NoError(t, err)
+	assert.Contains(t, story, `tick 0: despawned by a cascade from E-00000001:00001, its target in Mother, which "doom" had just given it: Energy was 1`)
+}
+
+func TestASkippedSystemAndAFailedTickInAStory(t *testing.T) {
+	t.Parallel()
+	w := shoal.NewWorld()
+	s, e := shoal.NewSchedule(w, shoal.Workers(3)), shoal.NewComponent[Energy](w).Spawn(w, 0)
+	for i, name := range []string{"always", "even", "fail", "after"} {
+		s.Add(name, func(sys *shoal.System) {
+			energy := shoal.Write[Energy](sys)
+			sys.When(func() bool { return []bool{true, w.Tick() == 0, w.Tick() == 1, w.Tick() == 1}[i] })
+			sys.Each(func(t *shoal.Task) error {
+				if energy.In(t)[0]++; name == "fail" {
+					t.Despawn(e)
+					return assert.AnError
+				}
+				return nil
+			})
+		})
+	}
+	story, err := storyOf(t, w, s, e, 2)
+	require.ErrorIs(t, err, assert.AnError)
+	assert.Equal(t, []string{
+		`tick 0: changed by "always": Energy 0 -> 1`,
+		`tick 0: changed by "even": Energy 1 -> 2`,
+		`tick 1: changed by "always": Energy 2 -> 3`,
+		`tick 1: changed by "fail": Energy 3 -> 4`,
+	}, story[1:])
 }
