@@ -18,13 +18,24 @@ export function select(handle) {
 	move({ selected: handle, tab: "entity" });
 }
 
-onClick("select", (handle) => {
+/**
+ * Keeps the keyboard in the panel when the button that was pressed has gone.
+ * @param {Element} button
+ */
+function keepFocus(button) {
+	if (!button.checkVisibility()) part("tab-entity").focus();
+}
+
+onClick("select", (handle, button) => {
 	select(handle);
-	if (!document.activeElement?.checkVisibility()) part("tab-entity").focus();
+	keepFocus(button);
 });
 onClick("follow", () => move({ following: !place.following, zoom: place.following ? place.zoom : Math.max(place.zoom, 4) }));
 onClick("why", () => control({ action: "why", handle: place.selected }));
-onClick("deselect", () => move({ selected: "", following: false, charted: [] }));
+onClick("deselect", (_, button) => {
+	move({ selected: "", following: false, charted: [] });
+	keepFocus(button);
+});
 onClick("chart", (key) => move({ charted: place.charted.includes(key) ? place.charted.filter((k) => k !== key) : [...place.charted, key] }));
 
 part("find").onsubmit = async (event) => {

@@ -1,6 +1,6 @@
 // Starts the page, and follows the server's state.
 import { call, sleep } from "./api.js";
-import { make, onClick, part, patch } from "./dom.js";
+import { make, onClick, part, patch, whole } from "./dom.js";
 import { accept, changed, onChange, shared } from "./store.js";
 import { showSetup } from "./setup.js";
 import { nameDownloads } from "./keep.js";
@@ -37,7 +37,7 @@ function showAlerts() {
 		refusal && make("p", { class: "failure" }, refusal, " ", make("button", { class: "link", "data-dismiss": "" }, "Dismiss")),
 		state?.failure &&
 			make("div", { class: "failure", id: "failure" },
-				make("b", {}, `The run failed after tick ${state.frontier}. `),
+				make("b", {}, `The run cannot go on from tick ${whole(state.frontier)}. `),
 				state.clones > 0 ? "Its past can still be inspected." : "The world shown holds part of the failed tick.",
 				make("pre", { tabindex: 0 }, state.failure)),
 		...(state?.notices ?? []).map((notice) => make("p", {}, notice)),

@@ -87,6 +87,7 @@ export function keepFresh(keyOf, gap, load) {
 		while (!loading && shared.state && !shared.lost) {
 			const parts = keyOf(shared.state);
 			const key = JSON.stringify([shared.state.run, shared.links, parts]);
+			if (!parts) loaded = ""; // the part may drop what it has
 			if (!parts || key === loaded) return;
 			[loaded, loading] = [key, true];
 			try {

@@ -107,6 +107,11 @@ func TestBrowserInspect(t *testing.T) {
 	last := evaluate[string](b, element("#rows [data-select]")+".innerText")
 	b.click("#rows [data-select]")
 	b.expect("#handle", last)
+
+	b.click("[data-deselect]")
+	b.until(`document.activeElement.id === "tab-entity"`)
+	b.enter("#wanted", last+kb.Enter)
+	b.expect("#handle", last)
 }
 
 func TestBrowserRewind(t *testing.T) {
