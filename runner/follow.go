@@ -26,7 +26,9 @@ func (p *program) follow(sim *simulation, o options) (_ *follower, stop func()) 
 		}
 	})
 	return f, func() {
-		if stopFollowing(); !f.told {
+		if stopFollowing(); !f.told && sim.first > 0 {
+			p.note("-follow %v has not been alive since tick %d, where this run starts; for its past, follow it in the run that was saved", o.follow, sim.first)
+		} else if !f.told {
 			p.note("-follow %v was never alive in this run; take a handle from -agents or the viewer, with the same seed and parameters", o.follow)
 		}
 	}

@@ -3,7 +3,7 @@ import { call } from "./api.js";
 import { showCharts } from "./charts.js";
 import { make, onClick, part, patch, whole } from "./dom.js";
 import { noteStory } from "./history.js";
-import { control, keepFresh, place } from "./store.js";
+import { control, keepFresh, place, shared } from "./store.js";
 import { fieldText } from "./values.js";
 
 /** @import { Change, Event, Story } from "./types.js" */
@@ -45,10 +45,12 @@ export function showStory(told) {
 		return;
 	}
 	const [first, ...later] = told.events;
+	const start = shared.state?.first ?? 0;
+	const absence = start > 0 ? `It has not been alive since tick ${whole(start)}, where this run starts.` : "It was never alive in this run.";
 	const unlisted = Math.max(later.length - listed, 0);
 	patch(part("story"),
 		make("h2", {}, `Its story, to tick ${whole(told.until)}`),
-		!first && make("p", { class: "quiet" }, "It was never alive in this run."),
+		!first && make("p", { class: "quiet" }, absence),
 		make("ol", { class: "events" },
 			...later.slice(unlisted).reverse().map(eventItem),
 			unlisted > 0 && make("li", {}, make("button", { class: "link", "data-earlier": "" }, `Show earlier events (${whole(unlisted)})`)),

@@ -2,6 +2,7 @@ package watched_test
 
 import (
 	"encoding/json"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -32,6 +33,10 @@ func TestFollowNamesEachSystem(t *testing.T) {
 
 	_, _, note := command(t, append(args, "-follow", "E-99:1")...)
 	assert.Contains(t, note, "was never alive")
+	saved := filepath.Join(t.TempDir(), "pond.ckpt")
+	command(t, append(args, "-ticks", "6", "-save", saved)...)
+	_, _, note = command(t, "run", "-load", saved, "-follow", firstFish)
+	assert.Contains(t, note, "has not been alive since tick 6")
 	code, _, note = command(t, append(args, "-follow", "12")...)
 	assert.Equal(t, 2, code)
 	assert.Contains(t, note, "write one like")
