@@ -225,3 +225,17 @@ func TestAWorldThatCannotBeClonedOrDrawnStillRuns(t *testing.T) {
 	assert.Equal(t, http.StatusBadRequest, status)
 	assert.Contains(t, string(answer), "keeps no past")
 }
+
+func TestACheckThatFailsAfterATickEndsTheRunBeforeIt(t *testing.T) {
+	t.Parallel()
+	w := shoal.NewWorld()
+	s, energy := shoal.NewSchedule(w, shoal.Check()), shoal.NewComponent[Energy](w)
+	shoal.NewRelation[Mother](w, shoal.Unlink).Set(w, energy.Spawn(w, 1), energy.Spawn(w, 2))
+	s.Add("mistake", func(sys *shoal.System) {
+		shoal.Read[Mother](sys)
+		sys.Each(func(*shoal.Task) error { return nil })
+	})
+	state := client{t, attach(t, w, s, watch.Options{})}.order(viewer.Control{Action: "step"})
+	assert.Contains(t, state.Failure, "names a relation")
+	assert.Zero(t, state.Tick)
+}

@@ -42,7 +42,8 @@ func startBrowser(t *testing.T) context.Context {
 	}
 	browser.once.Do(func() {
 		// The sandbox cannot run as root, and this browser sees only our own page.
-		options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(path), chromedp.NoSandbox, chromedp.DisableGPU)
+		options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(path), chromedp.NoSandbox, chromedp.DisableGPU,
+			chromedp.WSURLReadTimeout(2*patience))
 		allocator, release := chromedp.NewExecAllocator(context.Background(), options...)
 		browser.ctx, _ = chromedp.NewContext(allocator)
 		browser.close, browser.err = release, chromedp.Do(browser.ctx)
@@ -77,6 +78,7 @@ func openPond(t *testing.T, args ...string) tab {
 	url, _ := serve(t, append([]string{"pond"}, args...)...)
 	b := open(t, url)
 	b.expect("#status", "Paused")
+	b.until(element(".chart")) // which takes room from the picture, and would move it under a click
 	return b
 }
 
