@@ -46,12 +46,21 @@ func (f *following) plan(p *phase) *scheduler.Plan {
 		jobs[i].Writes = append(slices.Clip(jobs[i].Writes), keyTurn)
 		if i == 0 || p.owners[i] != p.owners[i-1] {
 			jobs[i].Start = func() (tasks, size int) {
-				f.handOver(&inventory.Actor{Tick: f.schedule.world.Tick(), System: p.owners[i].name})
+				f.handOver(new(f.actorOf(p.owners[i])))
 				return start()
 			}
 		}
 	}
 	return scheduler.NewPlan(jobs)
+}
+
+func (f *following) actorOf(sys *System) inventory.Actor {
+	w := f.schedule.world
+	actor := inventory.Actor{Tick: w.Tick(), Substep: -1, System: sys.name}
+	if sys.phase.repeat != nil {
+		actor.Substep = int(w.substep.Load())
+	}
+	return actor
 }
 
 // handOver shows what the last actor did, and notes who is next.
@@ -65,15 +74,17 @@ func (f *following) handOver(next *inventory.Actor) {
 // readCommands shows the entity's commands, once those of copies have their values.
 func (f *following) readCommands() {
 	s := f.schedule
-	tick, owners := s.world.Tick(), s.current.owners
-	f.handOver(&inventory.Actor{Tick: tick, System: owners[len(owners)-1].name, Barrier: true})
+	owners := s.current.owners
+	barrier := f.actorOf(owners[len(owners)-1])
+	barrier.Barrier = true
+	f.handOver(&barrier)
 	for order, run := range s.journal.recorders[0].buffer.Merge(int(f.entity.Index() / shard.Size)) {
 		for i := range run {
 			if run[i].entity != f.entity {
 				continue
 			}
 			if c, ok := s.world.showCommand(&run[i]); ok {
-				f.follower.Command(inventory.Actor{Tick: tick, System: owners[order>>32].name}, c)
+				f.follower.Command(f.actorOf(owners[order>>32]), c)
 			}
 		}
 	}
@@ -86,8 +97,8 @@ func (w *World) showCommand(c *command) (shown inventory.Command, ok bool) {
 	case opName:
 		return inventory.Command{Verb: inventory.Rename, Name: *store.As[string](c.value)}, true
 	case opLink:
-		relation := w.relations.numbered[changeOf(c).Relation].part.typ
-		return inventory.Command{Verb: inventory.Relink, Types: []reflect.Type{relation}, Target: changeOf(c).Target}, true
+		r := w.relations.numbered[changeOf(c).Relation]
+		return inventory.Command{Verb: inventory.Relink, Link: r.showLink(changeOf(c).Target)}, true
 	case opSpawn:
 		shown.Verb = inventory.Spawn
 	case opSet:
@@ -106,6 +117,10 @@ func (w *World) showCommand(c *command) (shown inventory.Command, ok bool) {
 	return shown, true
 }
 
+func (r relation) showLink(target Entity) inventory.Link {
+	return inventory.Link{Relation: r.part.typ, Target: target, Cascade: r.state.OnDeath == Cascade}
+}
+
 // sight needs a world that is left alone.
 func (w *World) sight(e Entity) inventory.Sighting {
 	sh := w.store.ShardOf(e)
@@ -121,8 +136,9 @@ func (w *World) sight(e Entity) inventory.Sighting {
 		seen.Values = append(seen.Values, reflect.NewAt(t.Go, sh.Value(e, t).Pointer()).Elem())
 	}
 	for _, r := range w.relations.all {
-		link := inventory.Link{Relation: r.part.typ, Cascade: r.state.OnDeath == Cascade, Sources: r.state.Nodes.Sources(e)}
-		link.Target, _ = r.state.Nodes.Target(e)
+		target, _ := r.state.Nodes.Target(e)
+		link := r.showLink(target)
+		link.Sources = r.state.Nodes.Sources(e)
 		seen.Links = append(seen.Links, link)
 	}
 	return seen

@@ -10,6 +10,8 @@ import (
 type Event struct {
 	// Tick is the number of ticks that were complete, so the effect shows at Tick+1.
 	Tick uint64 `json:"tick"`
+	// Substep is counted from 0, and is nil outside a Repeat.
+	Substep *int `json:"substep,omitempty"`
 	// System did it. If no system did it directly, Cause says what did.
 	System string `json:"system,omitempty"`
 	Cause  string `json:"cause,omitempty"`
@@ -79,8 +81,11 @@ func (e *Event) addWhole(before, after *Value) {
 
 // String returns the event on one line.
 func (e Event) String() string {
-	text := fmt.Sprintf("tick %d: %s", e.Tick, e.What)
-	if e.System != "" {
+	text := fmt.Sprint("tick ", e.Tick)
+	if e.Substep != nil {
+		text += fmt.Sprint(", sub-step ", *e.Substep)
+	}
+	if text += ": " + e.What; e.System != "" {
 		text += " by " + strconv.Quote(e.System)
 	} else if e.Cause != "" {
 		text += " by " + e.Cause

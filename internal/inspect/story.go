@@ -91,6 +91,18 @@ func sorted(values []reflect.Value) []reflect.Value {
 
 func (n *narrator) types() []reflect.Type { return slices.SortedFunc(maps.Keys(n.components), byName) }
 
+// deedOf returns an event that says only when, and by whom.
+func deedOf(actor inventory.Actor) Event {
+	by := Event{Tick: actor.Tick, System: actor.System}
+	if actor.Substep >= 0 {
+		by.Substep = &actor.Substep
+	}
+	if actor.Barrier {
+		by.System, by.Cause = "", fmt.Sprintf("an observer at the barrier after %q", actor.System)
+	}
+	return by
+}
+
 func as(by Event, what string) Event {
 	by.What, by.Changes = what, []Change{}
 	return by
@@ -150,7 +162,7 @@ func (n *narrator) tellAny(e Event) {
 }
 
 func (n *narrator) Command(actor inventory.Actor, c inventory.Command) {
-	switch by := (Event{Tick: actor.Tick, System: actor.System}); {
+	switch by := deedOf(actor); {
 	case c.Verb == inventory.Spawn:
 		n.begin(by, c.Values)
 	case !n.alive:
@@ -163,16 +175,16 @@ func (n *narrator) Command(actor inventory.Actor, c inventory.Command) {
 	case c.Verb == inventory.Rename:
 		n.requests[nil] = append(n.requests[nil], request{system: actor.System, name: c.Name})
 	default:
-		n.requests[c.Types[0]] = append(n.requests[c.Types[0]], request{system: actor.System, target: c.Target})
+		l := c.Link
+		n.requests[l.Relation] = append(n.requests[l.Relation], request{system: actor.System, target: l.Target})
+		l.Target = n.links[l.Relation].Target
+		n.links[l.Relation] = l // a newborn may die of a relation that has not been seen yet
 	}
 }
 
 func (n *narrator) After(actor inventory.Actor, seen inventory.Sighting) {
 	defer clear(n.requests)
-	by := Event{Tick: actor.Tick, System: actor.System}
-	if actor.Barrier {
-		by = Event{Tick: actor.Tick, Cause: fmt.Sprintf("an observer at the barrier after %q", actor.System)}
-	}
+	by := deedOf(actor)
 	if seen.Life != inventory.Alive {
 		if n.alive {
 			n.end(n.blameDeath(by))
@@ -217,7 +229,7 @@ func blame(by Event, requests []request, granted func(request) bool) Event {
 	found := false
 	for _, r := range slices.Backward(requests) {
 		if granted(r) {
-			by, found = Event{Tick: by.Tick, System: r.system}, true
+			by.System, by.Cause, found = r.system, "", true
 		} else if found {
 			break
 		}

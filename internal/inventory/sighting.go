@@ -50,15 +50,16 @@ const (
 // A Command is a change to an entity that a barrier is about to apply. It is valid as long as a Sighting.
 type Command struct {
 	Verb   Verb
-	Types  []reflect.Type  // the components or, for Relink, the relation
+	Types  []reflect.Type  // the components
 	Values []reflect.Value // of each type, for Spawn and Set
 	Name   string          // for Rename
-	Target entity.ID       // for Relink; zero takes the link away
+	Link   Link            // for Relink, without Sources; a zero Target takes the link away
 }
 
 // An Actor is a system in a tick or, with Barrier, the barrier after it. It is a plain value.
 type Actor struct {
 	Tick    uint64
+	Substep int // or -1 outside a Repeat
 	System  string
 	Barrier bool
 }

@@ -29,6 +29,7 @@ function eventItem(event) {
 	return make("li", { class: event.what },
 		make("p", {},
 			make("button", { class: "link", "data-seek": event.tick, title: "Go to just before this" }, `Tick ${whole(event.tick)}`),
+			event.substep !== undefined && `, sub-step ${whole(event.substep)}`,
 			" ", make("b", {}, event.what),
 			event.system ? ` by “${event.system}”` : event.cause && ` by ${event.cause}`),
 		...event.changes.map(changeLine),

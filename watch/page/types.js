@@ -48,7 +48,7 @@
 /** @typedef {{relation: string, target?: string, sources?: string[], more?: boolean}} Link */
 /** @typedef {{handle: string, tick: number, life: "unborn" | "alive" | "dead", name: string, components: Value[], links: Link[]}} Entity */
 /** @typedef {{type: string, path: string, before?: Field, after?: Field}} Change */
-/** @typedef {{tick: number, system?: string, cause?: string, what: string, changes: Change[], more?: boolean}} Event */
+/** @typedef {{tick: number, substep?: number, system?: string, cause?: string, what: string, changes: Change[], more?: boolean}} Event */
 /** @typedef {{handle: string, until: number, events: Event[], omitted: number}} Story */
 /** @typedef {{handle: string, name: string, cells: string[]}} Row */
 /** @typedef {{components: Record<string, number>, total: number, page: number, pages: number, columns: {type: string, path: string}[], rows: Row[]}} Table */

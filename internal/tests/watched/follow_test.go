@@ -157,6 +157,25 @@ func TestACommandThatDidNothingIsNotBlamed(t *testing.T) {
 	assert.Contains(t, story, `tick 0: despawned by a cascade from E-00000001:00001, its target in Mother, which "doom" had just given it: Energy was 1`)
 }
 
+func TestANewbornDiesWithItsMother(t *testing.T) {
+	t.Parallel()
+	w := shoal.NewWorld()
+	s, energy, mother := shoal.NewSchedule(w), shoal.NewComponent[Energy](w), shoal.NewRelation[Mother](w, shoal.Cascade)
+	parent, child := energy.Spawn(w, 9), shoal.Entity{}
+	addOnce(s, "bear", func(t *shoal.Task) { child = energy.Spawn(t, 1); mother.Set(t, child, parent) })
+	addOnce(s, "hunt", func(t *shoal.Task) { t.Despawn(parent) })
+	start, err := w.Clone()
+	require.NoError(t, err)
+	require.NoError(t, s.Run(t.Context(), 1))
+	require.NoError(t, w.Restore(start))
+	story, err := storyOf(t, w, s, child, 1)
+	require.NoError(t, err)
+	assert.Equal(t, []string{
+		`tick 0: spawned by "bear": Energy = 1`,
+		`tick 0: despawned by a cascade from E-00000001:00001, its target in Mother, which "bear" had just given it: Energy was 1`,
+	}, story)
+}
+
 func TestASkippedSystemAndAFailedTickInAStory(t *testing.T) {
 	t.Parallel()
 	w := shoal.NewWorld()
@@ -181,5 +200,32 @@ func TestASkippedSystemAndAFailedTickInAStory(t *testing.T) {
 		`tick 0: changed by "even": Energy 1 -> 2`,
 		`tick 1: changed by "always": Energy 2 -> 3`,
 		`tick 1: changed by "fail": Energy 3 -> 4`,
+	}, story[1:])
+}
+
+func TestAStoryNamesTheSubstep(t *testing.T) {
+	t.Parallel()
+	w := shoal.NewWorld()
+	s, energy := shoal.NewSchedule(w), shoal.NewComponent[Energy](w)
+	e := energy.Spawn(w, 0)
+	s.Repeat(2, func() {
+		s.Add("grow", func(sys *shoal.System) {
+			own := shoal.Write[Energy](sys)
+			sys.Each(func(t *shoal.Task) error {
+				own.In(t)[0]++
+				energy.Set(t, e, 10*own.In(t)[0])
+				return nil
+			})
+		})
+	})
+	addOnce(s, "reset", func(t *shoal.Task) { energy.Set(t, e, 0) })
+	story, err := storyOf(t, w, s, e, 1)
+	require.NoError(t, err)
+	assert.Equal(t, []string{
+		`tick 0, sub-step 0: changed by "grow": Energy 0 -> 1`,
+		`tick 0, sub-step 0: changed by "grow": Energy 1 -> 10`,
+		`tick 0, sub-step 1: changed by "grow": Energy 10 -> 11`,
+		`tick 0, sub-step 1: changed by "grow": Energy 11 -> 110`,
+		`tick 0: changed by "reset": Energy 110 -> 0`,
 	}, story[1:])
 }
