@@ -14,6 +14,7 @@ const (
 	tankParts   = 4  // hull, turret, barrel and muzzle, each the child of the one before
 	shellLife   = 20 // ticks
 	reloadTicks = 200
+	subSteps    = 2 // of a shell's flight in a tick
 )
 
 type (
@@ -77,7 +78,8 @@ func newBattle(n, workers int) *battle {
 	b.schedule.Add("drive", b.drive)
 	b.schedule.Add("place", b.place)
 	b.schedule.Add("fire", b.fire)
-	b.schedule.Add("fly", b.fly)
+	b.schedule.Repeat(subSteps, func() { b.schedule.Add("fly", fly) })
+	b.schedule.Add("land", b.land)
 	b.schedule.Add("suffer", b.suffer)
 	b.schedule.Add("report", b.report)
 	b.populate()
@@ -139,23 +141,36 @@ func (b *battle) fire(sys *shoal.System) {
 	armed, global := shoal.Write[gun](sys), shoal.Read[globalPose](sys)
 	sys.Each(func(t *shoal.Task) error {
 		guns, poses := armed.In(t), global.In(t)
+		ready := shoal.Scratch[int](t, len(guns))[:0]
 		for i := range guns {
 			if guns[i].Reload--; guns[i].Reload == 0 {
-				guns[i].Reload = reloadTicks
-				b.shells.Spawn(t, shell{position{poses[i].X, poses[i].Y}, position{poses[i].Cos, poses[i].Sin}, guns[i].Enemy, shellLife})
+				guns[i].Reload, ready = reloadTicks, append(ready, i)
 			}
+		}
+		for _, i := range ready {
+			b.shells.Spawn(t, shell{position{poses[i].X, poses[i].Y}, position{poses[i].Cos, poses[i].Sin}, guns[i].Enemy, shellLife})
 		}
 		return nil
 	})
 }
 
-func (b *battle) fly(sys *shoal.System) {
+func fly(sys *shoal.System) {
+	flying := shoal.Write[shell](sys)
+	sys.Each(func(t *shoal.Task) error {
+		shells := flying.In(t)
+		for i, s := range shells {
+			shells[i].At = position{s.At.X + s.Step.X, s.At.Y + s.Step.Y}
+		}
+		return nil
+	})
+}
+
+func (b *battle) land(sys *shoal.System) {
 	flying, hits := shoal.Write[shell](sys), b.damage.Write(sys)
 	sys.Each(func(t *shoal.Task) error {
 		shells := flying.In(t)
 		for i, e := range t.Entities() {
 			s := &shells[i]
-			s.At.X, s.At.Y = s.At.X+s.Step.X, s.At.Y+s.Step.Y
 			if s.Left--; s.Left == 0 {
 				hits.Send(t, s.Target, 1)
 				t.Despawn(e)
@@ -200,10 +215,10 @@ func (b *battle) check() error {
 		}
 		return shells
 	}
-	landed, harm, cargoes := firedBy(int(b.Tick())-shellLife), 0, shoal.NewComponent[cargo](b.World)
+	landed, harm, cargoes := firedBy(int(b.Tick())-shellLife+1), 0, shoal.NewComponent[cargo](b.World)
 	for e := range b.Query(cargoes).Entities() {
 		harm += 100 - int(cargoes.Ref(e).Stacks[0].Count)
 	}
 	return errors.Join(expect("entities", b.Len(), tankParts*b.tanks+firedBy(int(b.Tick()))-landed), expect("harm", harm, landed),
-		expect("shells reported", int(b.score.Ref().ShellsSpent), firedBy(int(b.Tick())-shellLife-1)))
+		expect("shells reported", int(b.score.Ref().ShellsSpent), firedBy(int(b.Tick())-shellLife)))
 }
