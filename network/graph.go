@@ -69,48 +69,6 @@ func (g Graph[V]) Unlink(from, to shoal.Entity) bool {
 	return found
 }
 
-// LinkAll is [Graph.Link] for each edge, between the entities that nodes has at its numbers.
-// The value of edges[i] is value(i), or zero if value is nil. It is faster than single
-// calls, and leaves no spare room in memory. On an error nothing has changed.
-func (g Graph[V]) LinkAll(nodes []shoal.Entity, edges []Edge, value func(i int) V) error {
-	s := g.outsideTick()
-	for i, e := range nodes {
-		if !g.world.Alive(e) {
-			return fmt.Errorf("network: node %d, %v, is not alive; spawn the nodes first, outside any query loop", i, e)
-		}
-	}
-	out := make([]int, len(nodes))
-	in := out
-	if s.Directed {
-		in = make([]int, len(nodes))
-	}
-	for i, e := range edges {
-		if min(e.From, e.To) < 0 || int(max(e.From, e.To)) >= len(nodes) {
-			return fmt.Errorf("network: edge %d joins nodes %d and %d, of %d; give an entity for each number from 0 up", i, e.From, e.To, len(nodes))
-		}
-		out[e.From]++
-		in[e.To]++
-	}
-	var values []V // all taken first, so that a panic in value leaves the graph whole
-	if value != nil {
-		values = make([]V, len(edges))
-		for i := range values {
-			values[i] = value(i)
-		}
-	}
-	if s.Out.reserve(nodes, out); s.Directed {
-		s.In.reserve(nodes, in)
-	}
-	var v V
-	for i, e := range edges {
-		if values != nil {
-			v = values[i]
-		}
-		s.link(nodes[e.From], nodes[e.To], v)
-	}
-	return nil
-}
-
 // Neighbours is [Reader.Neighbours]. The slice is good until the graph changes.
 func (g Graph[V]) Neighbours(e shoal.Entity) []Neighbour[V] { return g.outsideTick().Out.of(e) }
 

@@ -381,6 +381,7 @@ func TestMistakesAreNamed(t *testing.T) {
 	g, nodes := newGraph(w, false), spawn(w, 2)
 	assert.ErrorContains(t, g.LinkAll(nodes, []network.Edge{{0, 1}, {1, 2}}, nil), "edge 1 joins nodes 1 and 2, of 2")
 	assert.ErrorContains(t, g.LinkAll([]shoal.Entity{{}}, nil, nil), "node 0")
+	assert.ErrorContains(t, g.LinkAll(append(nodes, nodes[0]), []network.Edge{{0, 1}}, nil), "twice")
 	assert.Zero(t, g.Len())
 	assert.ErrorContains(t, PanicOf(func() { newGraph(w, true) }), `graph "it" is undirected`)
 	assert.ErrorContains(t, PanicOf(func() { g.Directed(nodes, nil) }), `graph "it" is undirected`)

@@ -75,24 +75,6 @@ func (b *block[V]) claim(e shoal.Entity) *node[V] {
 	return n
 }
 
-// reserve gives the entities that have no list one with room for so many, side by side in
-// memory. Each that gets one must then get a neighbour.
-func (l *lists[V]) reserve(entities []shoal.Entity, counts []int) {
-	total := 0
-	for i, e := range entities {
-		if l.of(e) == nil {
-			total += counts[i]
-		}
-	}
-	room := make([]Neighbour[V], total)
-	for i, e := range entities {
-		if n := counts[i]; n > 0 && l.of(e) == nil {
-			l.reach(e.Index())
-			l.blockOf(e).claim(e).Neighbours, room = room[:0:n], room[n:]
-		}
-	}
-}
-
 // put adds other to the list of self, or replaces its value there.
 func (l *lists[V]) put(self, other shoal.Entity, v V) {
 	b := l.blockOf(self)
