@@ -76,6 +76,7 @@ type parser struct {
 
 	named    line // the last edge with an id that is no number
 	allNamed int
+	opening  line // the first edge
 	// The first weights with a decimal point, a sure decimal comma, and a comma that may mark thousands.
 	point, comma, doubtful line
 }
@@ -122,6 +123,9 @@ func (p *parser) add(l line) error {
 	}
 	if !isWhole(cells[p.from]) || !isWhole(cells[p.to]) {
 		p.named, p.allNamed = l, p.allNamed+1
+	}
+	if len(p.list.Edges) == 0 {
+		p.opening = l
 	}
 	from, fromErr := p.node(l, cells[p.from])
 	to, toErr := p.node(l, cells[p.to])
@@ -187,10 +191,31 @@ func (p *parser) doubts() error {
 		return errNoEdges
 	case p.header == nil && p.allNamed == 1 && len(p.list.Edges) > 2:
 		return p.named.errorf("is alone in having an id that is no number; correct it, or %s if it is right", nameColumns)
+	case p.mayOpenWithHeader():
+		return p.opening.errorf("may be a header or an edge, since no other edge has its ids; %s, in its place or above it", nameColumns)
 	case p.comma.number > 0 && p.point.number > 0:
 		return p.comma.errorf("has a decimal comma, and line %d a point; %s", p.point.number, remedy)
 	case p.comma.number == 0 && p.doubtful.number > 0:
 		return p.doubtful.errorf("has a weight whose comma may mark decimals or thousands; %s", remedy)
 	}
 	return nil
+}
+
+// mayOpenWithHeader reports whether the first edge among named nodes shares an end with none of the others.
+// Only that tells a header with unknown names from an edge.
+func (p *parser) mayOpenWithHeader() bool {
+	// A number in the third column shows an edge, unless pandas has numbered the columns.
+	if p.header != nil || p.allNamed == 0 || p.weight >= 0 && wholeIDs(p.opening, p.separator) < 2 {
+		return false
+	}
+	first, others := p.list.Edges[0], false
+	for _, e := range p.list.Edges {
+		if e == first { // joined files repeat their header
+			continue
+		}
+		if others = true; min(e.From, e.To) <= first.To { // the first's ends have the lowest numbers
+			return false
+		}
+	}
+	return others
 }

@@ -65,6 +65,9 @@ func findLayout(top []line) (layout, []line, error) {
 					return layout{}, nil, l.errorf("is a header below the edge of line %d; move it to the top", above.number)
 				}
 			}
+			if column(cells[from+1:], fromName) >= 0 || column(cells[to+1:], toName) >= 0 {
+				return layout{}, nil, l.errorf("has two columns that may hold the same end; rename the one that does not")
+			}
 			return layout{separator, from, to, column(cells, weightName), 0, len(cells), l.number, cells}, top[i+1:], nil
 		}
 	}

@@ -59,6 +59,7 @@ func (f *lines) all(yield func(line) bool) {
 		case strings.HasPrefix(text, "%%MatrixMarket"):
 			f.refusal = errors.New("it is a Matrix Market file, whose line of sizes would pass for an edge; remove that line and the first")
 		case strings.Trim(text, " \t,;|\"\r\x1a\u00a0") == "" || isComment(strings.TrimLeft(text, " \t")):
+		case f.count == 1 && len(text) == len("sep=;") && strings.HasPrefix(text, "sep="): // a hint for Excel
 		case !yield(line{f.count, text}):
 			return
 		}

@@ -41,6 +41,7 @@ func TestListsAsPeopleHaveThem(t *testing.T) {
 		"7 90000000000 .5 1001\n90000000000 0 -2 1002\n0 7 1.125 1003\n")
 	assertLists(t, network.EdgeList{Names: names, Edges: triangle},
 		"Ann Lee,Zoë\nZoë,Bo\nBo,Ann Lee\n",
+		"sep=;\nAnn Lee;Zoë\nZoë;Bo\nBo;Ann Lee\n",
 		"\"Ann Lee\" Zoë\nZoë Bo\nBo \"Ann Lee\"\n",
 		"Friends, 2020\n\nTO|FROM\nZoë|Ann Lee\nBo|Zoë\nAnn Lee|Bo\n")
 	assertLists(t, network.EdgeList{Names: names, Edges: triangle, Weights: []float64{0.5, 2, 3}},
@@ -52,32 +53,44 @@ func TestListsAsPeopleHaveThem(t *testing.T) {
 	assertLists(t, network.EdgeList{Names: []string{"a", "b"}, Edges: triangle[:1]}, "\xff\xfea\x00\t\x00b\x00")
 }
 
+func TestAFirstEdgeMayStandApartIfItCannotBeAHeader(t *testing.T) {
+	pairs, names := []network.Edge{{0, 1}, {2, 3}}, []string{"a", "b", "c", "d"}
+	assertLists(t, network.EdgeList{Names: names, Edges: pairs}, "source,target\na,b\nc,d\n")
+	assertLists(t, network.EdgeList{Names: names, Edges: pairs, Weights: []float64{1, 2}}, "a,b,1\nc,d,2\n")
+	assertLists(t, network.EdgeList{Names: []string{"1", "2", "3", "4"}, Edges: pairs}, "1,2\n3,4\n")
+}
+
 func TestABrokenLineGetsItsNumber(t *testing.T) {
 	good := strings.Repeat("1 2\n", 70)
 	for text, want := range map[string]string{
-		"# none\n":                      "no edges",
-		"source,target\n":               "no edges",
-		"\x1f\x8b\x08\x00":              "unpack it",
-		"%%MatrixMarket matrix\n3 3 1":  "Matrix Market",
-		good + "\n3\n":                  `line 72, "3", lacks an end`,
-		good + "3 x4\n":                 `line 71, "3 x4", is alone`,
-		"x1 2\n" + good:                 `line 1, "x1 2", is alone`,
-		"1\n" + good:                    `line 1, "1", lacks an end`,
-		good + "3 4 5\n":                `line 71, "3 4 5", has more columns`,
-		"a,b,1\nb,c\n":                  `line 2, "b,c", has no weight`,
-		"a,b,1\nb,c,NaN\n":              `line 2, "b,c,NaN", has the weight`,
-		"a,b,0,5\n":                     `line 1, "a,b,0,5", has more than two ids`,
-		"a;b;1,234\n":                   `line 1, "a;b;1,234", has a weight whose comma`,
-		"a;b;1,5\nb;c;1.234\n":          "and line 2 a point",
-		"a,b\nb,c\n\"c,d\n":             "line 3",
-		"a,#b\n#b,a\n":                  `line 1, "a,#b", has an id that starts as a comment`,
-		"node1,node2\nnode2,node3\n":    `line 1, "node1,node2", may be a header or an edge`,
-		"Target,Weight\nBo,1.5\n":       `line 1, "Target,Weight", names the weights`,
-		"a,Zo\xeb\n":                    "not in UTF-8",
-		"1.23E+11,5\n":                  "a spreadsheet has rounded",
-		"id,a,b\n0,1,2\n":               `line 1, "id,a,b", does not say which columns`,
-		"1,2\nsource,target\n3,4\n":     `line 2, "source,target", is a header below`,
-		good + strings.Repeat("1", 2e6): "line 71 is longer",
+		"# none\n":                       "no edges",
+		"source,target\n":                "no edges",
+		"\x1f\x8b\x08\x00":               "unpack it",
+		"%%MatrixMarket matrix\n3 3 1":   "Matrix Market",
+		good + "\n3\n":                   `line 72, "3", lacks an end`,
+		good + "3 x4\n":                  `line 71, "3 x4", is alone`,
+		"x1 2\n" + good:                  `line 1, "x1 2", is alone`,
+		"1\n" + good:                     `line 1, "1", lacks an end`,
+		good + "3 4 5\n":                 `line 71, "3 4 5", has more columns`,
+		"a,b,1\nb,c\n":                   `line 2, "b,c", has no weight`,
+		"a,b,1\nb,c,NaN\n":               `line 2, "b,c,NaN", has the weight`,
+		"a,b,0,5\n":                      `line 1, "a,b,0,5", has more than two ids`,
+		"a;b;1,234\n":                    `line 1, "a;b;1,234", has a weight whose comma`,
+		"a;b;1,5\nb;c;1.234\n":           "and line 2 a point",
+		"a,b\nb,c\n\"c,d\n":              "line 3",
+		"a,#b\n#b,a\n":                   `line 1, "a,#b", has an id that starts as a comment`,
+		"node1,node2\nnode2,node3\n":     `line 1, "node1,node2", may be a header or an edge`,
+		"Target,Weight\nBo,1.5\n":        `line 1, "Target,Weight", names the weights`,
+		"person,friend\nAnn,Bo\nBo,Cy\n": `line 1, "person,friend", may be a header or an edge`,
+		"0,1\nAnn,Bo\n0,1\nBo,Cy\n":      `line 1, "0,1", may be a header or an edge`,
+		"# a\nMy friends\nAnn Bo\n":      `line 2, "My friends", may be a header or an edge`,
+		"0,1,2\nAnn,Bo,1.5\n":            `line 1, "0,1,2", may be a header or an edge`,
+		"source,from,to\nweb,Ann,Bo\n":   `line 1, "source,from,to", has two columns`,
+		"a,Zo\xeb\n":                     "not in UTF-8",
+		"1.23E+11,5\n":                   "a spreadsheet has rounded",
+		"id,a,b\n0,1,2\n":                `line 1, "id,a,b", does not say which columns`,
+		"1,2\nsource,target\n3,4\n":      `line 2, "source,target", is a header below`,
+		good + strings.Repeat("1", 2e6):  "line 71 is longer",
 	} {
 		_, err := network.Read(strings.NewReader(text))
 		assert.ErrorContains(t, err, want)
