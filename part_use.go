@@ -237,6 +237,7 @@ func (u *Use) refuse(format string, args ...any) { u.owner.refuse(format, args..
 // Worker returns who runs a task, and panics unless the task is one of the system's.
 // The worker's Index chooses a buffer that no other task is using. Its Order
 // never falls during a body, and sorts what the workers gathered into the fixed order.
+// Tasks may share an Order, so sort stably. Both numbers depend on timing: keep them out of the state.
 func (u *Use) Worker(t *Task) *scheduler.Worker {
 	if u == nil || t.sys != u.owner {
 		t.panicNotOf(u)
