@@ -109,6 +109,7 @@ func (s *Schedule) yieldTurn() error {
 	if err := w.refuseCalls(); err != nil {
 		return fmt.Errorf("shoal: Run after tick %d: %w", w.Tick()-1, err)
 	}
+	s.track() // a caller may have gone back to before marks were kept
 	return nil
 }
 

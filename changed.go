@@ -68,22 +68,23 @@ func (sys *System) countUnmarked(typ *store.Type) func() uint64 {
 	}
 }
 
-// A mark is a reading of the store's clock. Each job of a phase has a reading of
-// its own, and changes outside systems get one after all of those.
+// A mark is a reading of the store's clock. Each system of a phase has a reading of
+// its own, and changes outside systems get one after all of those. Counting jobs
+// would not do: Check adds some, and the readings are in the checksum.
 
 // advanceClock gives the phase's systems their readings.
 func (p *phase) advanceClock() {
 	st := p.schedule.world.store
 	p.clock = st.Clock
-	st.Clock += uint64(len(p.jobs)) + 1
+	st.Clock += uint64(len(p.systems)) + 1
 }
 
-func (sys *System) reading() uint64 { return sys.phase.clock + uint64(sys.job) + 1 }
+func (sys *System) reading() uint64 { return sys.phase.clock + uint64(sys.place) + 1 }
 
-// track starts keeping marks for the types that the phase's terms ask about. It
+// track starts keeping marks for the types that the systems' terms ask about. It
 // needs a world that refuses other calls.
-func (p *phase) track() {
-	for _, sys := range p.systems {
+func (s *Schedule) track() {
+	for _, sys := range s.systems {
 		for _, t := range sys.selection.recent {
 			for _, typ := range t.types {
 				sys.world.store.Track(typ)

@@ -24,12 +24,16 @@ func (w *World) Checksum() (uint64, error) {
 	var sum uint64
 	err := w.betweenTicks(func() (err error) {
 		sum, err = w.hashing.total(w, true)
+		var clock uint64 // which any system advances, but only one that looks at marks can tell
 		for name, s := range w.schedules.systems {
+			if s.Ran != 0 {
+				clock = w.store.Clock
+			}
 			if *s != (systemState{}) {
 				sum += chain(hash.String(0, name), uint64(s.Lane), s.Ran)
 			}
 		}
-		sum = chain(sum, w.seed, w.Tick(), uint64(w.census.limit), w.store.Clock)
+		sum = chain(sum, w.seed, w.Tick(), uint64(w.census.limit), clock)
 		return err
 	})
 	if err != nil {

@@ -39,7 +39,7 @@ func (w *World) clone() (*World, error) {
 // no observer is called. Entity handles issued since the clone must be
 // discarded, because they will be issued again. So must pointers and slices into
 // w, except those to resources. The [Limit] and transient fields fare as in
-// [World.Load]. On an error w is as it was.
+// [World.Load]. A type that is new to w brings its [NameType]. On an error w is as it was.
 //
 // Restore works between ticks, also in an observer that is called then. In a tick,
 // even in an exclusive system or an observer, it returns [ErrRunning], and on a

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"reflect"
+	"slices"
 
 	"github.com/shoal-ecs/shoal/internal/store"
 )
@@ -49,6 +50,7 @@ func (w *World) restore(from *World) error {
 		return err
 	}
 	w.resume(from.seed, from.Tick(), from.census.limit)
+	w.adoptTypeNames(from)
 	for _, state := range w.schedules.systems {
 		*state = systemState{}
 	}
@@ -73,6 +75,7 @@ func (w *World) restore(from *World) error {
 			c.to = w.parts.add(w, c.from.partKind, reflect.New(c.from.state.Type().Elem()))
 		}
 	}
+	w.inheritReaders(from)
 	// An observer's value, in a call that is under way or still owed, may hold slices.
 	calls := &w.observers.callbacks
 	r.reusing = r.reuse && !calls.delivering && len(calls.queue) == 0
@@ -83,6 +86,21 @@ func (w *World) restore(from *World) error {
 		w.findRelations()
 	}
 	return nil
+}
+
+// adoptTypeNames names the types that are new to w as the other world does, so that
+// a world which only keeps frames has that one's checksum and snapshot.
+func (w *World) adoptTypeNames(from *World) {
+	for t, name := range from.typeNames {
+		if _, named := w.typeNames[t]; named || w.store.Registered(t) != nil ||
+			slices.ContainsFunc(w.parts.all, func(p *Part) bool { return p.typ == t }) || w.typeNames.gives(name) {
+			continue
+		}
+		if w.typeNames == nil {
+			w.typeNames = typeNames{}
+		}
+		w.typeNames[t] = name
+	}
 }
 
 func (w *World) prepareRestore(from *World) error {

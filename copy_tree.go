@@ -8,8 +8,8 @@ import (
 
 // CopyTree is [World.Copy] for root and all its descendants in the relation, and
 // returns the copy of root. A link between two of them, in any relation, joins their
-// copies, and siblings keep their order. Any other link keeps its target, so the
-// copy of root has root's parent.
+// copies, and children keep their order in this one. Any other link keeps its target,
+// so the copy of root has root's parent.
 //
 // A deferred CopyTree takes the descendants that root has at the call. On the
 // world, one that would pass the [Limit] panics before it copies any.

@@ -34,7 +34,7 @@ func (p *phase) add(sys *System) {
 		p.addJobs(sys, sys.levelJobs()...)
 		body.StageEnd = sys.levels.stageEnd
 	}
-	sys.phase, sys.job = p, len(p.jobs)
+	sys.phase, sys.place, sys.job = p, len(p.systems), len(p.jobs)
 	p.addJobs(sys, body)
 	p.addJobs(sys, sys.after...)
 	p.removals = append(p.removals, sys.removals...)

@@ -102,10 +102,25 @@ func (removalsDefinition) Validate(l *backlog.Log, _ func(Entity) bool) error {
 }
 
 // A removalLog is the state of a part that lists losses, with the systems that were
-// added to read it. It is guarded by World.mu.
+// to read it. It is guarded by World.mu.
 type removalLog struct {
 	*backlog.Log
-	readers []string
+	id        partID
+	readers   []string // added to this world's schedules
+	inherited []string // of the world that it was last restored to
+}
+
+// inheritReaders has a clone list losses for its original's systems, which a
+// log that has never had an entry does not name. It needs both worlds' mu.
+func (w *World) inheritReaders(from *World) {
+	for _, l := range w.removals {
+		l.inherited = l.inherited[:0]
+		if i := slices.IndexFunc(from.removals, func(other *removalLog) bool { return other.id == l.id }); i >= 0 {
+			all := append(append(l.inherited, from.removals[i].readers...), from.removals[i].inherited...)
+			slices.Sort(all)
+			l.inherited = slices.Compact(all)
+		}
+	}
 }
 
 // findRemovalLog starts filling a new part, if it lists losses. A clone gets its
@@ -120,7 +135,7 @@ func (w *World) findRemovalLog(p *Part) {
 		typ = w.store.Component(p.typ)
 	}
 	w.store.Watch(typ)
-	w.removals = append(w.removals, &removalLog{Log: log})
+	w.removals = append(w.removals, &removalLog{Log: log, id: p.partID})
 	// From now on no loss takes the direct path, so World.mu guards the shards' lists as it does those of deaths.
 	for _, sh := range w.store.Shards() {
 		awaitCalls(sh)
@@ -137,6 +152,9 @@ func (w *World) announceLosses() {
 			}
 			// Readers join only now, since Load and Restore may bring a log that lacks them.
 			for _, name := range l.readers {
+				l.Join(name)
+			}
+			for _, name := range l.inherited {
 				l.Join(name)
 			}
 			l.Append(sh.Lost[i])

@@ -47,8 +47,8 @@ func (s *Schedule) Run(ctx context.Context, ticks int) error {
 	s.ctx, s.ticks, s.stage, s.hasTurn = ctx, ticks, stageBetween, true
 	for _, p := range s.phases {
 		p.compile()
-		p.track()
 	}
+	s.track()
 	err := s.pool.RunContext(ctx, s.drive)
 	if s.stage != stageBetween {
 		err = s.abort(err)

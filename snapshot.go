@@ -50,6 +50,11 @@ func (names typeNames) of(t reflect.Type) string {
 	return codec.TypeName(t)
 }
 
+// gives reports whether NameType has given the name to some type.
+func (names typeNames) gives(name string) bool {
+	return slices.Contains(slices.Collect(maps.Values(names)), name)
+}
+
 func (names typeNames) component(t *store.Type) string { return names.of(t.Go) }
 
 // stable names a part the same in every process.

@@ -37,7 +37,8 @@ type System struct {
 
 	// Fixed when the schedule takes it.
 	phase *phase
-	job   int // the body's place in the phase
+	place int // among the phase's systems
+	job   int // the body's place among its jobs
 	state *systemState
 
 	systemRun

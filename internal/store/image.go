@@ -72,10 +72,11 @@ func (img *Image) Slots() uint64 { return uint64(len(img.shards)) * shard.Size }
 // store meanwhile but Alive, Len and the registration of types.
 func (s *Store) Install(img *Image) {
 	s.Clock = img.clock
+	s.untrackAll()
 	types := make([]*Type, len(img.types))
 	for i, t := range img.types {
 		if types[i] = s.Component(t.Go); img.tracked[i] {
-			s.Track(types[i])
+			s.adoptMarks(types[i])
 		}
 	}
 	for _, t := range s.Types() {

@@ -18,12 +18,23 @@ type stamp struct {
 }
 
 // Tracked reports whether the type has marks.
-func (t *Type) Tracked() bool { return t.marks != nil }
+func (t *Type) Tracked() bool { return t.tracked }
 
 // Track gives a type marks, if it has none; its present values count as just
 // added. Nothing else may use the store meanwhile, but to register types.
 func (s *Store) Track(typ *Type) {
 	if typ.Tracked() {
+		return
+	}
+	if typ.marks != nil {
+		s.renewMarks(typ)
+	}
+	s.adoptMarks(typ)
+}
+
+// adoptMarks is Track for a caller who will fill in the marks.
+func (s *Store) adoptMarks(typ *Type) {
+	if typ.tracked = true; typ.marks != nil {
 		return
 	}
 	typ.marks = &Type{layout: newLayout(reflect.TypeFor[Mark]()), ID: -1}
@@ -42,6 +53,25 @@ func (s *Store) Track(typ *Type) {
 	}
 }
 
+// untrackAll is for a store that is about to become like another, which may not have
+// begun to track a type. The columns of marks stay, unseen, so that Track need not allocate.
+func (s *Store) untrackAll() {
+	for _, t := range s.Types() {
+		t.tracked = false
+	}
+}
+
+// renewMarks has all values of a type that was tracked before count as just added.
+func (s *Store) renewMarks(typ *Type) {
+	for _, sh := range s.Shards() {
+		for _, t := range sh.order {
+			if i := t.find(typ.marks); i >= 0 {
+				stamp{&t.columns[i], true}.apply(0, len(t.Entities), s.Clock)
+			}
+		}
+	}
+}
+
 // markAll gives t's column of marks its array, with every value just added.
 func (c *column) markAll(t *Table) {
 	c.base = c.typ.alloc(cap(t.Entities))
@@ -50,7 +80,7 @@ func (c *column) markAll(t *Table) {
 
 // Marks returns the marks of a type's values, or nil if there are none.
 func (t *Table) Marks(typ *Type) []Mark {
-	if i := t.find(typ.marks); i >= 0 {
+	if i := t.find(typ.marks); i >= 0 && typ.tracked {
 		return Slice[Mark](Value{t.columns[i].base}, 0, len(t.Entities))
 	}
 	return nil

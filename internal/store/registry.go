@@ -27,6 +27,7 @@ type Type struct {
 	// Queried is for the owner to set once a query has named the type.
 	Queried atomic.Bool
 	marks   *Type     // the column that Track adds
+	tracked bool      // that column is in use
 	once    sync.Once // guards codec
 	codec   *codec.Codec
 }

@@ -77,10 +77,11 @@ func (r *drafting) Do(_, n int) {
 func (r *Restorer) Begin(reuse bool) (shards int) {
 	s := r.to
 	s.Clock, r.reuse, r.types = r.from.Clock, reuse, r.types[:0]
+	s.untrackAll()
 	for _, t := range r.from.Types() {
 		own := s.Component(t.Go)
 		if r.types = append(r.types, own); t.Tracked() {
-			s.Track(own)
+			s.adoptMarks(own)
 		}
 	}
 	if len(s.Shards()) < len(r.drafts) {
@@ -206,11 +207,7 @@ func (r *Restorer) fill(t, from *Table, drafted []unsafe.Pointer) []unsafe.Point
 			own.copy(t.Column(own).p, drafted[0], rows)
 			drafted = drafted[1:]
 		}
-		if marks := t.Marks(own); copy(marks, from.Marks(typ)) == 0 {
-			for i := range marks {
-				marks[i] = Mark{r.to.Clock, r.to.Clock}
-			}
-		}
+		copy(t.Marks(own), from.Marks(typ))
 	}
 	return drafted
 }

@@ -46,7 +46,7 @@ func (sh *Shard) addTable(a *Archetype, number int) *Table {
 		} else {
 			t.addColumn(typ)
 		}
-		if typ.Tracked() {
+		if typ.marks != nil {
 			t.addColumn(typ.marks)
 		}
 	}
