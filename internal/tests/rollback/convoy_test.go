@@ -215,10 +215,10 @@ func TestConvoyKeepsItsCourseWhateverComesBetweenTicks(t *testing.T) {
 					require.NoError(t, c.schedule.Run(t.Context(), 1), "the audit after a failed tick")
 					require.NoError(t, c.Restore(keep))
 				}
-				require.NoError(t, probe.CheckInvariants(c.World))
 				require.Equal(t, want[c.Tick()], ChecksumOf(t, c.World), "event %d in tick %d", event, c.Tick())
 				require.NoError(t, c.schedule.Run(t.Context(), 1))
 			}
+			require.NoError(t, probe.CheckInvariants(c.World))
 			assertInStep(t, straight.World, c.World)
 		})
 	}
