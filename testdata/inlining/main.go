@@ -24,7 +24,7 @@ func main() {
 			for i, e := range t.Entities() { // inlines Entities
 				at := cell.In(t)[i]
 				total += *other.Ref(e)                  // inlines Ref
-				total += grid.At(at)                    // inlines At Index indexOr
+				total += grid.At(at)                    // inlines At indexOn indexOr
 				total += grid.Cells()[i]                // inlines Cells
 				total += mass(len(rooms.At(at)))        // inlines At
 				total += mass(land.Index(at))           // inlines Index indexOr
