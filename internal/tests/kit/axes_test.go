@@ -138,11 +138,11 @@ func TestACheckpointKnowsWhichAxesWrap(t *testing.T) {
 	assert.Panics(t, func() { shoal.NewAxisNeighbours[int](c.World, "points", other, 2) })
 	RunTicks(t, c.s, 1)
 	var file bytes.Buffer
-	require.NoError(t, c.World.Save(&file))
+	require.NoError(t, c.Save(&file))
 	load := func(box shoal.AxisBox) (cloud, error) {
 		f := NewFixture(t)
 		loaded := cloud{space: shoal.NewAxisNeighbours[int](f.World, "points", box, 3), s: f.Schedule(1)}
-		return loaded, f.World.Load(bytes.NewReader(file.Bytes()))
+		return loaded, f.Load(bytes.NewReader(file.Bytes()))
 	}
 	for _, box := range []shoal.AxisBox{other, {Size: channel.Size}, {Size: shoal.Vec{X: 9, Y: 10}, Wrap: shoal.WrapX}} {
 		_, err := load(box)
