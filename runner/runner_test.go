@@ -178,13 +178,13 @@ func TestSizeIsAPlainParameterWithoutSizes(t *testing.T) {
 
 func TestBadCommandLines(t *testing.T) {
 	for line, want := range map[string]string{
-		"walk":                        `unknown command "walk"; choose from: list, run, verify, plan, sweep, merge, work, help`,
+		"walk":                        `unknown command "walk"; choose from: list, run, verify, plan, watch, sweep, merge, work, help`,
 		"run":                         `no model given; choose from: toy, bare`,
 		"run tyo":                     `unknown model "tyo"; choose from: toy, bare`,
 		"list tyo":                    `unknown model "tyo"; choose from: toy, bare`,
 		"run toy bare":                `unexpected argument "bare"`,
 		"run toy size=big":            `write -set size=big`,
-		"run toy -tick 1":             `unknown flag "-tick"; choose from: -agents, -check, -cpuprofile, -csv, -every, -from, -gif, -json, -limit, -load, -plot, -save, -save-every, -seed, -set, -stats, -ticks, -trace, -workers`,
+		"run toy -tick 1":             `unknown flag "-tick"; choose from: -agents, -check, -cpuprofile, -csv, -every, -follow, -from, -gif, -json, -limit, -load, -plot, -save, -save-every, -seed, -set, -stats, -ticks, -trace, -workers`,
 		"run toy -ticks":              `needs an argument: -ticks`,
 		"run toy -ticks -1":           `-ticks: want a whole number, 0 or more`,
 		"run toy -seed -1":            `-seed: want a whole number from 0 to 18446744073709551615`,
