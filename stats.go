@@ -32,7 +32,10 @@ type Stats struct {
 }
 
 // counts are what a world counts beside its shards. They are guarded by World.mu.
-type counts struct{ applied, skipped int64 }
+type counts struct {
+	applied, skipped int64
+	bytes            footprint.Counter // kept for what it knows of types
+}
 
 // Losses counts, for each part of the kit, the messages that it could not deliver:
 // those to an entity that was not alive, and those that a reading system missed.
@@ -82,11 +85,13 @@ func (w *World) Stats() Stats {
 func (w *World) bytesBesideShards() int64 {
 	const nameBytes = 100 // in two maps
 	total := w.store.Bytes() + nameBytes*int64(len(w.names.of))
-	c := footprint.Counter{Skip: []reflect.Type{
+	c := &w.counts.bytes
+	defer c.Reset()
+	c.Skip = []reflect.Type{
 		reflect.TypeFor[World](), reflect.TypeFor[Schedule](), reflect.TypeFor[System](), reflect.TypeFor[Part](),
 		reflect.TypeFor[observer](), reflect.TypeFor[scheduler.Worker](), reflect.TypeFor[shard.Shard](),
 		reflect.TypeFor[store.Shard](), reflect.TypeFor[store.Table](), reflect.TypeFor[store.Kind](),
-	}}
+	}
 	c.Add(reflect.ValueOf(&w.deferred))
 	for _, p := range w.parts.all {
 		if p.keeping == usersOwn { // who may be writing to it

@@ -12,18 +12,37 @@ import (
 // Counter counts each byte once, however many slices and pointers lead to it. The
 // zero Counter is ready for use. It belongs to one goroutine.
 type Counter struct {
-	// Skip has the types whose values are counted elsewhere.
+	// Skip has the types whose values are counted elsewhere. It must not change.
 	Skip []reflect.Type
 
-	spans [][2]uintptr
-	seen  map[place]bool
-	leads map[reflect.Type]bool
-	todo  []reflect.Value
+	shapes map[reflect.Type]*shape
+	spans  [][2]uintptr
+	seen   map[place]bool
+	todo   []value
+}
+
+// A shape is what there is to know of a type, so that its values cost no reflection on types.
+type shape struct {
+	leads  bool // a value can lead to memory that counts
+	size   uintptr
+	elem   *shape
+	fields []field // those that lead on
+}
+
+type field struct {
+	*shape
+	index   int
+	shallow bool // a slice whose elements lead only to what is counted elsewhere
+}
+
+type value struct {
+	reflect.Value
+	*shape
 }
 
 type place struct {
 	address uintptr
-	typ     reflect.Type
+	shape   *shape
 }
 
 // module starts the path of every package whose structs are looked into. Others are users'.
@@ -32,84 +51,103 @@ var module = strings.TrimSuffix(reflect.TypeFor[Counter]().PkgPath(), "/internal
 // Add counts what v leads to through pointers, slices and the library's structs.
 // Nothing may write to that meanwhile. It does not follow maps or interfaces.
 func (c *Counter) Add(v reflect.Value) {
-	if c.seen == nil {
-		c.seen, c.leads = map[place]bool{}, map[reflect.Type]bool{}
+	if c.shapes == nil {
+		c.shapes = map[reflect.Type]*shape{}
 	}
-	for c.todo = append(c.todo, v); len(c.todo) > 0; { // lists are too long for recursion
-		v, c.todo = c.todo[len(c.todo)-1], c.todo[:len(c.todo)-1]
-		c.visit(v)
+	if c.seen == nil {
+		c.seen = map[place]bool{}
+	}
+	for c.todo = append(c.todo, value{v, c.shapeOf(v.Type())}); len(c.todo) > 0; { // lists are too long for recursion
+		next := c.todo[len(c.todo)-1]
+		c.todo = c.todo[:len(c.todo)-1]
+		c.visit(next.Value, next.shape)
 	}
 }
 
-func (c *Counter) visit(v reflect.Value) {
-	if !c.leadsOn(v.Type()) {
+// Reset starts from zero again, and keeps only what it has learnt of types.
+func (c *Counter) Reset() { c.spans, c.seen, c.todo = nil, nil, nil }
+
+func (c *Counter) visit(v reflect.Value, s *shape) {
+	if !s.leads {
 		return
 	}
 	switch v.Kind() {
 	case reflect.Pointer:
-		if c.claim(v, 1) {
-			c.todo = append(c.todo, v.Elem())
+		if c.claim(v, s, 1) {
+			c.todo = append(c.todo, value{v.Elem(), s.elem})
 		}
 	case reflect.Slice:
-		if c.claim(v, v.Cap()) {
-			c.visitElements(v.Slice(0, v.Cap()))
+		if c.claim(v, s, v.Cap()) {
+			c.visitElements(v.Slice(0, v.Cap()), s.elem)
 		}
 	case reflect.Array:
-		c.visitElements(v)
+		c.visitElements(v, s.elem)
 	default:
-		for i := range v.NumField() {
-			if f := v.Field(i); f.Kind() == reflect.Slice && v.Type().Field(i).Tag.Get("footprint") == "shallow" {
-				c.claim(f, f.Cap())
+		for _, f := range s.fields {
+			if member := v.Field(f.index); f.shallow {
+				c.claim(member, f.shape, member.Cap())
 			} else {
-				c.visit(f)
+				c.visit(member, f.shape)
 			}
 		}
 	}
 }
 
-func (c *Counter) visitElements(v reflect.Value) {
-	if c.leadsOn(v.Type().Elem()) {
-		for i := range v.Len() {
-			c.visit(v.Index(i))
-		}
+func (c *Counter) visitElements(v reflect.Value, elem *shape) {
+	for i := range v.Len() {
+		c.visit(v.Index(i), elem)
 	}
 }
 
 // claim counts the n values that v points at, and reports whether to look into them.
-func (c *Counter) claim(v reflect.Value, n int) bool {
-	at := place{v.Pointer(), v.Type()}
-	if at.address == 0 || n == 0 {
+func (c *Counter) claim(v reflect.Value, s *shape, n int) bool {
+	if n == 0 || v.IsNil() {
 		return false
 	}
-	c.spans = append(c.spans, [2]uintptr{at.address, at.address + uintptr(n)*v.Type().Elem().Size()})
-	if !c.leadsOn(v.Type().Elem()) || c.seen[at] {
+	at := place{v.Pointer(), s}
+	c.spans = append(c.spans, [2]uintptr{at.address, at.address + uintptr(n)*s.elem.size})
+	if !s.elem.leads || c.seen[at] {
 		return false
 	}
 	c.seen[at] = true
 	return true
 }
 
-// leadsOn reports whether a value of a type can lead to memory that counts.
-func (c *Counter) leadsOn(t reflect.Type) bool {
-	leads, known := c.leads[t]
-	if known {
-		return leads
+func (c *Counter) shapeOf(t reflect.Type) *shape {
+	if s := c.shapes[t]; s != nil {
+		return s
 	}
+	s := &shape{leads: c.leadsOn(t), size: t.Size()}
+	c.shapes[t] = s // first, since a type may lead to itself
+	switch {
+	case !s.leads:
+	case t.Kind() != reflect.Struct:
+		s.elem = c.shapeOf(t.Elem())
+	default:
+		for f := range t.Fields() {
+			if member := c.shapeOf(f.Type); member.leads {
+				s.fields = append(s.fields, field{member, f.Index[0], f.Type.Kind() == reflect.Slice && f.Tag.Get("footprint") == "shallow"})
+			}
+		}
+	}
+	return s
+}
+
+func (c *Counter) leadsOn(t reflect.Type) bool {
 	switch t.Kind() {
 	case reflect.Pointer:
-		leads = !slices.Contains(c.Skip, t.Elem()) && (t.Elem().Kind() == reflect.Array || isOurs(t.Elem()))
-	case reflect.Slice:
-		leads = true
+		return !slices.Contains(c.Skip, t.Elem()) && (t.Elem().Kind() == reflect.Array || isOurs(t.Elem()))
 	case reflect.Array:
-		leads = c.leadsOn(t.Elem())
+		return c.leadsOn(t.Elem())
 	case reflect.Struct:
 		for f := range t.Fields() {
-			leads = leads || isOurs(t) && c.leadsOn(f.Type)
+			if isOurs(t) && c.leadsOn(f.Type) {
+				return true
+			}
 		}
 	default:
 	}
-	c.leads[t] = leads
-	return leads
+	return t.Kind() == reflect.Slice
 }
 
 func isOurs(t reflect.Type) bool {
