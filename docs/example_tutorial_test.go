@@ -1,10 +1,7 @@
 // Pond is the model of the tutorial: bugs swim, eat, split and starve.
 package main
 
-import (
-	"github.com/shoal-ecs/shoal"
-	"github.com/shoal-ecs/shoal/runner"
-)
+import "github.com/shoal-ecs/shoal"
 
 type Energy float64
 
@@ -78,14 +75,3 @@ func define(w *shoal.World, s *shoal.Schedule, p Params) {
 		})
 	})
 }
-
-var model = runner.Model[Params]{
-	Name: "pond", About: "bugs swim, eat, split and starve",
-	Ticks: 100, Defaults: Params{Side: 50, Bugs: 100, Meal: 2},
-	Define: define, Populate: populate,
-	Metrics: func(w *shoal.World, _ Params) map[string]float64 {
-		return map[string]float64{"bugs": float64(w.Len())}
-	},
-}
-
-func main() { runner.Main(model) }
