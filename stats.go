@@ -164,10 +164,10 @@ func (s *Schedule) Timings() []Timing {
 	return all
 }
 
-// Idle names the systems that have had nothing to do since they were added, in
+// Unused names the systems that have had nothing to do since they were added, in
 // their order: those that never ran, and those that ran but never matched an entity.
 // An entity matches by its components, whatever its links and change marks. Call it between ticks.
-func (s *Schedule) Idle() (neverRan, neverMatched []string) {
+func (s *Schedule) Unused() (neverRan, neverMatched []string) {
 	s.world.mustBeOutsideTick()
 	for _, sys := range s.systems {
 		if !sys.everRan {

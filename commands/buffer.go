@@ -71,16 +71,6 @@ func (b *Buffer[C]) Push(number int, order uint64, command C) {
 	})
 }
 
-// PushAll is [Buffer.Push] for each command.
-func (b *Buffer[C]) PushAll(number int, order uint64, commands []C) {
-	for len(commands) > 0 {
-		b.Push(number, order, commands[0])
-		l := b.find(number)
-		n := copy(l.tail.commands[l.used:], commands[1:])
-		l.used, commands = l.used+n, commands[1+n:]
-	}
-}
-
 // inline lets a function that is over the compiler's budget be inlined, since
 // the body of a function literal does not count against it.
 func inline(f func()) { f() }

@@ -90,7 +90,9 @@ func TestAFarListKeepsItsCommandsWhenTheTableReachesIt(t *testing.T) {
 		}
 		b.Push(1<<30, 0, 7)
 		b.Push(far, 0, 0)
-		b.PushAll(far, 1, want[1:])
+		for _, command := range want[1:] {
+			b.Push(far, 1, command)
+		}
 		for _, run := range b.Merge(far) {
 			got = append(got, run...)
 		}

@@ -21,7 +21,7 @@ func Example_sweep() {
 	defer func() { _ = os.RemoveAll(dir) }()
 
 	s := runner.Sweep{
-		Out: dir, Seed: 1, Replicates: 5, Build: "meadow 1",
+		Out: dir, Seed: 1, Replicates: 5, Version: "meadow 1",
 		Set: []string{"size=small"}, Vary: []string{"regrowth=10:30:10"},
 	}
 	if err := s.Run(ctx, wolfsheep.Model); err != nil {

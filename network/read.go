@@ -15,10 +15,10 @@ import (
 	"unicode/utf8"
 )
 
-// MaxFileSize is the most bytes that an edge list may have: 2 GiB, or about 130 million edges.
-const MaxFileSize int64 = 2 << 30
+// maxFileSize is the most bytes that an edge list may have: 2 GiB, or about 130 million edges.
+const maxFileSize int64 = 2 << 30
 
-var errTooLarge = fmt.Errorf("it is larger than the limit of %d GiB; leave out some edges, or the columns that are not needed", MaxFileSize>>30)
+var errTooLarge = fmt.Errorf("it is larger than the limit of %d GiB; leave out some edges, or the columns that are not needed", maxFileSize>>30)
 
 // An EdgeList is what a file holds. It is plain data.
 type EdgeList struct {
@@ -33,8 +33,8 @@ type EdgeList struct {
 // Read reads an edge list: a line for each edge, with the ids of its ends and perhaps a
 // weight, between tabs, commas, semicolons, bars or spaces. Lines that start with # or % are
 // comments. A header may name the columns source, target and weight, in any order and
-// among others. An error gives the number of the line. Read stops at [MaxFileSize].
-func Read(in io.Reader) (EdgeList, error) { return read(in, "the edge list", MaxFileSize) }
+// among others. An error gives the number of the line. Read stops at 2 GiB.
+func Read(in io.Reader) (EdgeList, error) { return read(in, "the edge list", maxFileSize) }
 
 // ReadFile is [Read] for the file at a path. It refuses one that is too large before reading it.
 func ReadFile(path string) (EdgeList, error) {
@@ -43,10 +43,10 @@ func ReadFile(path string) (EdgeList, error) {
 		return EdgeList{}, fmt.Errorf("network: %w", err)
 	}
 	defer func() { _ = file.Close() }() // it was only read
-	if info, err := file.Stat(); err == nil && info.Size() > MaxFileSize {
+	if info, err := file.Stat(); err == nil && info.Size() > maxFileSize {
 		return EdgeList{}, fmt.Errorf("network: %s: %w", path, errTooLarge)
 	}
-	return read(file, path, MaxFileSize)
+	return read(file, path, maxFileSize)
 }
 
 func read(in io.Reader, name string, limit int64) (EdgeList, error) {

@@ -102,7 +102,7 @@ func TestAFileBeyondTheLimitIsRefusedUnread(t *testing.T) {
 	_, err := network.ReadFile(path)
 	require.ErrorIs(t, err, os.ErrNotExist)
 	require.NoError(t, os.WriteFile(path, nil, 0o600))
-	require.NoError(t, os.Truncate(path, network.MaxFileSize+1))
+	require.NoError(t, os.Truncate(path, 2<<30+1))
 	_, err = network.ReadFile(path)
 	assert.ErrorContains(t, err, "vast.txt: it is larger than the limit of 2 GiB")
 }

@@ -36,7 +36,7 @@ func (m Model[P]) New(p P, seed uint64, workers int) (*shoal.World, *shoal.Sched
 	return sim.world, sim.schedule, nil
 }
 
-// Sweep describes an experiment. Each field but Build is the flag of the sweep command with that
+// Sweep describes an experiment. Each field but Version is the flag of the sweep command with that
 // name, and is left out if it is zero. Only Seed differs: 0 is a seed, and the command's default is 1.
 //
 // A Sweep is not changed by running it, and is safe to share.
@@ -54,10 +54,10 @@ type Sweep struct {
 	Sample, Replicates, Ticks, Every, Workers int
 	Agents                                    bool
 
-	// Build, if set, stands for the program in the folder's manifest. A folder refuses
+	// Version, if set, stands for the program's build in the folder's manifest. A folder refuses
 	// another build, and editing a Sweep in the source makes one; so name the model's
 	// version here, and change that name whenever its results may change.
-	Build string
+	Version string
 }
 
 // Run does the runs that the folder lacks, and writes its tables. It prints nothing.
@@ -93,7 +93,7 @@ func (s Sweep) Run(ctx context.Context, model Runnable) error {
 	if _, err := parseFlags(o.flags(), args); err != nil {
 		return err
 	}
-	o.build = s.Build
+	o.build = s.Version
 	p := &program{stdout: io.Discard, stderr: io.Discard}
 	if err := p.load([]Runnable{model}); err != nil {
 		return err

@@ -68,7 +68,7 @@ func TestCompleteGivesAnOldWorldWhatItLacks(t *testing.T) {
 	succeed(t, "", m)
 }
 
-func TestIdleSystemsAreNamed(t *testing.T) {
+func TestUnusedSystemsAreNamed(t *testing.T) {
 	m := withStamina()
 	define := m.Define
 	m.Define = func(w *shoal.World, s *shoal.Schedule, p params) {
@@ -79,9 +79,9 @@ func TestIdleSystemsAreNamed(t *testing.T) {
 		s.Add("census", func(sys *shoal.System) { shoal.Read[stamina](sys); sys.Once(nothing) })
 		s.Add("no indices", func(sys *shoal.System) { sys.Range(func() int { return 0 }, nil) })
 	}
-	assert.Contains(t, call(t.Context(), "run -json", m).stdout, `"idle":{"never_ran":["off"],"never_matched":["tire","census"]}`)
+	assert.Contains(t, call(t.Context(), "run -json", m).stdout, `"unused":{"never_ran":["off"],"never_matched":["tire","census"]}`)
 	assert.Contains(t, call(t.Context(), "run", m).stdout, `The system "off" never ran.`)
-	assert.NotContains(t, call(t.Context(), "run -json -ticks 0", m).stdout, "idle")
+	assert.NotContains(t, call(t.Context(), "run -json -ticks 0", m).stdout, "unused")
 }
 
 func TestWhatDefineLacksIsRefusedBeforeTheTicks(t *testing.T) {

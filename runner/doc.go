@@ -38,7 +38,7 @@
 //	seconds      the time of the ticks, without set-up and measuring
 //	digest       the world's digest, as 16 hexadecimal digits
 //	metrics      name to number, for the final state; null for NaN and infinities
-//	idle         if any systems had nothing to do: never_ran and never_matched
+//	unused       if any systems had nothing to do: never_ran and never_matched
 //	stats        with -stats: shards, tables, bytes, applied, skipped, and timings,
 //	             a list of name, barrier and seconds
 //

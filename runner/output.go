@@ -26,13 +26,13 @@ type result struct {
 	Digest   string            `json:"digest"`
 	Metrics  map[string]metric `json:"metrics"`
 	Lost     map[string]int64  `json:"lost,omitempty"`
-	Idle     idle              `json:"idle,omitzero"`
+	Unused   unused            `json:"unused,omitzero"`
 	Stats    *stats            `json:"stats,omitempty"`
 	Followed []inspect.Event   `json:"follow,omitempty"`
 }
 
-// idle names the systems that had nothing to do in this process's ticks. It is not changed once made.
-type idle struct {
+// unused names the systems that had nothing to do in this process's ticks. It is not changed once made.
+type unused struct {
 	NeverRan     []string `json:"never_ran,omitempty"`
 	NeverMatched []string `json:"never_matched,omitempty"`
 }
@@ -66,10 +66,10 @@ func (r result) summary() string {
 	for _, part := range slices.Sorted(maps.Keys(r.Lost)) {
 		text += fmt.Sprintf("The %s lost %d: the addressee was not alive, or a reading system was skipped, or there was none.\n", part, r.Lost[part])
 	}
-	for _, name := range r.Idle.NeverRan {
+	for _, name := range r.Unused.NeverRan {
 		text += fmt.Sprintf("The system %q never ran.\n", name)
 	}
-	for _, name := range r.Idle.NeverMatched {
+	for _, name := range r.Unused.NeverMatched {
 		text += fmt.Sprintf("The system %q never matched an entity.\n", name)
 	}
 	if r.Stats != nil {

@@ -109,7 +109,7 @@ func (s *simulation) result(withStats bool) (result, error) {
 	}
 	r.Lost = maps.Collect(s.world.Stats().Lost.ByPart())
 	if s.hasRun() {
-		r.Idle.NeverRan, r.Idle.NeverMatched = s.schedule.Idle()
+		r.Unused.NeverRan, r.Unused.NeverMatched = s.schedule.Unused()
 	}
 	for name, v := range s.measure() {
 		r.Metrics[name] = metric(v)

@@ -188,7 +188,7 @@ func TestOtherFoldersAreLeftAlone(t *testing.T) {
 	} {
 		refuseSweep(t, 1, want, line+flags, toy(nil))
 	}
-	assert.ErrorContains(t, runner.Sweep{Out: "a", Seed: 1, Build: "v2"}.Run(t.Context(), toy(nil)), "its build of the program is")
+	assert.ErrorContains(t, runner.Sweep{Out: "a", Seed: 1, Version: "v2"}.Run(t.Context(), toy(nil)), "its build of the program is")
 	assert.Equal(t, before, tree(t, "."))
 }
 

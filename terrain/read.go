@@ -9,8 +9,8 @@ import (
 	"github.com/shoal-ecs/shoal"
 )
 
-// MaxCells is the most cells that a file may have, as 8,192 × 8,192 are. Their values take 512 MiB.
-const MaxCells = 1 << 26
+// maxCells is the most cells that a file may have, as 8,192 × 8,192 are. Their values take 512 MiB.
+const maxCells = 1 << 26
 
 // Read reads an ESRI ASCII raster, a table of numbers or a PNG, which it tells apart by
 // their contents. It returns a lattice with walls, and the values by [shoal.Lattice.Index].
@@ -19,7 +19,7 @@ const MaxCells = 1 << 26
 // A pixel's value is its brightness, from 0 to 255, or to 65,535 in a 16-bit picture.
 // A wholly transparent one has no data.
 //
-// A raster or picture of more than [MaxCells] is refused by its header, and a table
+// A raster or picture of more than 2²⁶ cells is refused by its header, and a table
 // at the row that passes the limit. An error in text gives the number of the line.
 func Read(in io.Reader) (shoal.Lattice, []float64, error) { return read(in, "the landscape") }
 
@@ -57,8 +57,8 @@ func read(in io.Reader, name string) (shoal.Lattice, []float64, error) {
 
 // checkSize takes floats, since a header may claim more than an int holds.
 func checkSize(width, height float64) error {
-	if width*height > MaxCells {
-		return fmt.Errorf("%.0f×%.0f cells are more than the limit of %d; crop it, or make its cells larger", width, height, MaxCells)
+	if width*height > maxCells {
+		return fmt.Errorf("%.0f×%.0f cells are more than the limit of %d; crop it, or make its cells larger", width, height, maxCells)
 	}
 	return nil
 }

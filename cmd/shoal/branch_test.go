@@ -37,8 +37,8 @@ func TestABranchNamesTheParameterThatDoesNotFit(t *testing.T) {
 	}
 }
 
-func TestNoBundledSystemIsIdle(t *testing.T) {
-	for _, model := range []string{"wolfsheep", "flocking", "schelling", "lj -set cells=4", "life"} {
+func TestNoBundledSystemIsUnused(t *testing.T) {
+	for _, model := range []string{"wolfsheep", "flocking", "schelling", "lj -set cells=4", "life", "sir -set size=small", "sugarscape"} {
 		assert.NotContains(t, inProcess(t, "run -ticks 2 "+model), "never", model)
 	}
 }

@@ -8,11 +8,13 @@ import (
 	"github.com/shoal-ecs/shoal/terrain"
 )
 
+const maxCells = 1 << 26
+
 // derive gives the grid the size of the landscape, if there is one.
 func derive(p Params) (Params, error) {
 	shape, _, err := capacities(p)
-	if p.Width, p.Height = shape.Width, shape.Height; err == nil && p.Width > terrain.MaxCells/p.Height {
-		err = fmt.Errorf("%d×%d cells are too many; give at most %d in all", p.Width, p.Height, terrain.MaxCells)
+	if p.Width, p.Height = shape.Width, shape.Height; err == nil && p.Width > maxCells/p.Height {
+		err = fmt.Errorf("%d×%d cells are too many; give at most %d in all", p.Width, p.Height, maxCells)
 	}
 	return p, err
 }
