@@ -28,9 +28,9 @@ func (o *clusterOptions) addConnect(fs *flag.FlagSet) {
 }
 
 func (o *clusterOptions) addListen(fs *flag.FlagSet) {
-	fs.Func("listen", "hand the runs to workers, from a server of the sweep's own at `ADDR`", addressFlag(&o.Listen))
+	fs.Func("listen", "hand the runs to worker processes, from a server of the sweep's own at `ADDR`, with the secret in SHOAL_TOKEN", addressFlag(&o.Listen))
 	fs.Func("tls-cert", "with -listen, use TLS with the certificate in `FILE`", fileFlag(&o.Cert))
-	fs.Func("tls-key", "and with its private key in `FILE`", fileFlag(&o.Key))
+	fs.Func("tls-key", "with -tls-cert, read its private key from `FILE`", fileFlag(&o.Key))
 }
 
 // addressFlag refuses what an unset shell variable leaves, which would otherwise mean a default.

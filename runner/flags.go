@@ -81,7 +81,7 @@ func (o *options) flags() *flag.FlagSet {
 	fs.Func("plot", "plot the metrics in `FILE`, a .png or .svg", fileFlag(&o.plot, ".png", ".svg"))
 	fs.Func("gif", "animate the run in `FILE`, a .gif, if the model can be drawn", fileFlag(&o.gif, ".gif"))
 	fs.Func("agents", "write every entity's components to `FILE`, as Parquet", fileFlag(&o.agents))
-	fs.Func("every", "write them only every `N` ticks, and at the start and the end (default 1)", countFlag(&o.every))
+	fs.Func("every", "with -agents, record only every `N` ticks, and at the start and the end (default 1)", countFlag(&o.every))
 	fs.Func("save", "save a checkpoint to `FILE` when the run ends or is interrupted", fileFlag(&o.save))
 	fs.Func("save-every", "also save it every `N` ticks", countFlag(&o.saveEvery))
 	fs.Func("load", "continue the run in the checkpoint `FILE`, with its model, seed and parameters", fileFlag(&o.load))
@@ -161,13 +161,4 @@ func flagError(fs *flag.FlagSet, err error) error {
 		err = fmt.Errorf("%w; a model's parameter takes -set name=value", err)
 	}
 	return err
-}
-
-func describeFlags(fs *flag.FlagSet) string {
-	var rows [][]string
-	fs.VisitAll(func(f *flag.Flag) {
-		value, usage := flag.UnquoteUsage(f)
-		rows = append(rows, []string{"-" + f.Name + " " + value, usage})
-	})
-	return table("  ", rows)
 }

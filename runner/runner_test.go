@@ -183,6 +183,7 @@ func TestBadCommandLines(t *testing.T) {
 		"run tyo":                     `unknown model "tyo"; choose from: toy, bare`,
 		"list tyo":                    `unknown model "tyo"; choose from: toy, bare`,
 		"run toy bare":                `unexpected argument "bare"`,
+		"sweep toy -agents a.parquet": `in a sweep -agents takes no file`,
 		"run toy size=big":            `write -set size=big`,
 		"run toy -tick 1":             `unknown flag "-tick"; choose from: -agents, -check, -cpuprofile, -csv, -every, -follow, -from, -gif, -json, -limit, -load, -plot, -save, -save-every, -seed, -set, -stats, -ticks, -trace, -workers`,
 		"run toy -ticks":              `needs an argument: -ticks`,

@@ -9,6 +9,7 @@ import (
 	"io"
 	"path/filepath"
 	"runtime"
+	"slices"
 
 	"github.com/shoal-ecs/shoal/internal/remote"
 	"github.com/shoal-ecs/shoal/internal/sweep/folder"
@@ -27,6 +28,10 @@ func (p *program) sweep(ctx context.Context, args []string) error {
 	names, err := parseFlags(o.flags(), args)
 	if err != nil {
 		return err
+	}
+	// The -agents of run takes a file, so people give one here too.
+	if i := slices.IndexFunc(names, func(name string) bool { return filepath.Ext(name) == ".parquet" }); i >= 0 && o.withAgents {
+		return usageError(fmt.Sprintf("unexpected argument %q; in a sweep -agents takes no file, since it writes into the -out folder", names[i]))
 	}
 	elsewhere, err := p.clusterFor(o)
 	if err != nil {

@@ -38,7 +38,7 @@ func (o *sweepOptions) flags() *flag.FlagSet {
 	fs.Func("replicates", "run each point with `N` seeds (default 1)", countFlag(&o.replicates))
 	fs.Func("from", "branch every run from the checkpoint `FILE`", fileFlag(&o.from))
 	fs.Func("every", "record only every `N` ticks, and at the start and the end (default 1)", countFlag(&o.interval))
-	fs.BoolVar(&o.withAgents, "agents", false, "also record every entity's components, as Parquet")
+	fs.BoolVar(&o.withAgents, "agents", false, "also record every entity's components in the folder, as Parquet")
 	addCores(fs, &o.workers)
 	o.cluster.addListen(fs)
 	o.cluster.addConnect(fs)

@@ -24,7 +24,7 @@ type watchOptions struct {
 
 func (o *watchOptions) flags() *flag.FlagSet {
 	ofRun, fs := o.options.flags(), flag.NewFlagSet("watch", flag.ContinueOnError)
-	fs.Func("listen", "serve the page at `ADDR` (default: a free port on this machine alone)", addressFlag(&o.listen))
+	fs.Func("listen", "serve the page at `ADDR` (default: a free port on this machine alone); an address beyond it needs a secret in SHOAL_TOKEN", addressFlag(&o.listen))
 	for _, name := range []string{"seed", "set", "load", "workers", "limit", "check"} {
 		f := ofRun.Lookup(name)
 		fs.Var(f.Value, name, f.Usage)

@@ -1,18 +1,11 @@
 // Shoal lists, runs, watches, sweeps, verifies and shows the plans of the example models.
 //
-//	shoal list [MODEL]
-//	shoal run MODEL [-seed N] [-ticks N] [-workers N] [-set name=value]... [-check] [-json]
-//		[-csv FILE] [-plot FILE] [-gif FILE] [-save FILE] [-save-every N] [-load FILE]
-//		[-from FILE] [-follow HANDLE] [-limit N] [-stats] [-cpuprofile FILE] [-trace FILE]
-//	shoal verify MODEL [-seed N] [-ticks N] [-workers 1,2,3,8] [-set name=value]... [-check]
-//	shoal plan MODEL [-set name=value]... [-dot]
-//	shoal watch MODEL [-listen ADDR] [-seed N] [-set name=value]... [-load FILE] [-workers N]
-//	shoal sweep MODEL -out DIR [-vary name=a,b,c | name=from:to:step]... [-sample N] [-design FILE]
-//		[-replicates N] [-seed N] [-ticks N] [-set name=value]... [-from FILE]
-//		[-every N] [-agents] [-workers N] [-part I/N] [-check] [-limit N]
-//	shoal merge -out DIR PART...
-//	shoal work -nats URL [-tls-ca FILE] [-workers N]
+//	shoal run wolfsheep -set size=huge
+//	shoal watch flocking
+//	shoal sweep wolfsheep -out grass -vary regrowth=10:50:10 -replicates 20
+//	shoal help
 //
+// The last lists every command and flag.
 // Package runner describes the output, and gives other models the same command line.
 package main
 

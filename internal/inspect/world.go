@@ -5,9 +5,11 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/shoal-ecs/shoal"
+	"github.com/shoal-ecs/shoal/entity"
 	"github.com/shoal-ecs/shoal/internal/inventory"
 	"github.com/shoal-ecs/shoal/internal/store"
 )
@@ -159,10 +161,16 @@ func (t *Table) fill(w *shoal.World, handles []shoal.Entity, component string) {
 	}
 }
 
-// ParseHandle reads a handle as people type or paste it: in either case, and with spaces round it.
+// ParseHandle reads a handle as people type or paste it: in either case, with spaces
+// round it, or as the number that agents' data holds.
 func ParseHandle(text string) (e shoal.Entity, err error) {
-	if e.UnmarshalText([]byte(strings.ToUpper(strings.TrimSpace(text)))) != nil || e.Generation() == 0 {
-		return e, fmt.Errorf("%q is not an entity's handle; write one like E-0000002a:00001", text)
+	clean := strings.ToUpper(strings.TrimSpace(text))
+	bits, err := strconv.ParseUint(clean, 10, 64)
+	if e = entity.FromBits(bits); err != nil {
+		err = e.UnmarshalText([]byte(clean))
+	}
+	if err != nil || e.Generation() == 0 {
+		return e, fmt.Errorf("%q is not an entity's handle; write one like E-0000002a:00001, or its number from the column entity of -agents", text)
 	}
 	return e, nil
 }

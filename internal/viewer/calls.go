@@ -44,14 +44,15 @@ func (s *Session) isBusy() bool {
 func (s *Session) Entity(ctx context.Context, wanted string) (inspect.Entity, error) {
 	return call(ctx, s, func(d *driver) (inspect.Entity, error) {
 		e, err := inspect.ParseHandle(wanted)
+		if err != nil || !strings.Contains(wanted, ":") { // a bare number may be a name too
+			for _, name := range []string{wanted, strings.TrimSpace(wanted)} {
+				if named, ok := d.World.Named(name); ok {
+					return inspect.Describe(d.World, named), nil
+				}
+			}
+		}
 		if err != nil {
-			var named bool
-			if e, named = d.World.Named(wanted); !named {
-				e, named = d.World.Named(strings.TrimSpace(wanted))
-			}
-			if !named {
-				return inspect.Entity{}, fmt.Errorf("no entity has the name %q at this tick; give a name, or a handle such as E-0000002a:00001", wanted)
-			}
+			return inspect.Entity{}, fmt.Errorf("no entity has the name %q at this tick; give a name, or a handle such as E-0000002a:00001", wanted)
 		}
 		return inspect.Describe(d.World, e), nil
 	})

@@ -24,6 +24,8 @@ func TestFollowNamesEachSystem(t *testing.T) {
 		`tick 4: changed by "starve": watched_test.Energy 1 -> 0`,
 		`tick 4: despawned by "starve": shoal.Vec.X was 10, shoal.Vec.Y was 50, shoal.Vec.Z was 0, watched_test.Energy was 0, watched_test.Note.Text was "x"`,
 	}, lines[4:7])
+	_, byNumber, _ := command(t, append(args, "-follow", "4294967297")...)
+	assert.Equal(t, strings.Split(printed, "\n")[:7], strings.Split(byNumber, "\n")[:7], "as the column entity of -agents has it")
 
 	_, printed, _ = command(t, append(args, "-follow", fry, "-json")...)
 	var result struct{ Follow []inspect.Event }
