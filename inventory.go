@@ -33,7 +33,7 @@ func (w *World) inventory() (items []inventory.Item, _ error) {
 		}
 		for _, p := range w.parts.all {
 			if p.keeping != temporary {
-				items = append(items, inventory.Item{Name: w.typeNames.saved(p), Type: p.state.Type().Elem(), HasValues: true})
+				items = append(items, inventory.Item{Name: w.typeNames.saved(p), Type: p.state.Type().Elem(), HasValues: true, Named: p.typ == nil})
 			}
 		}
 		return nil

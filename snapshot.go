@@ -21,6 +21,8 @@ import (
 const (
 	snapshotMagic = "\x89SHOAL\r\n"
 	newestFormat  = 2
+
+	checkpointMagic = "\x89SHRUN\r\n" // how a file of the runner's -save starts
 )
 
 // NameType sets the name by which snapshots and digests know T, as a component,
@@ -254,6 +256,9 @@ func readHeader(in io.Reader) (format uint32, err error) {
 	header := make([]byte, len(snapshotMagic)+4)
 	n, err := io.ReadFull(in, header)
 	switch format = binary.LittleEndian.Uint32(header[len(snapshotMagic):]); {
+	case bytes.HasPrefix(header, []byte(checkpointMagic)):
+		return 0, errors.New("the data is not a Shoal snapshot but a checkpoint that -save wrote; " +
+			"open it with -load or -from, or in Go with the From field of a runner.Sweep")
 	case !bytes.HasPrefix([]byte(snapshotMagic), header[:min(n, len(snapshotMagic))]):
 		return 0, errors.New("the data is not a Shoal snapshot; pass what World.Save wrote")
 	case errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF):

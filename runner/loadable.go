@@ -14,19 +14,21 @@ import (
 	"github.com/shoal-ecs/shoal/internal/inventory"
 )
 
-// checkLoadable returns an error if the world holds what Define did not register,
-// which -load could not resume. It compares names, so it needs no second world.
+// checkLoadable returns an error if -load could not resume the run, as when the world holds
+// what Define did not register. It compares names, so it needs no second world.
 func (s *simulation) checkLoadable() error {
+	if s.unkept != nil {
+		return fmt.Errorf("-load could not resume the checkpoint, because %w", s.unkept)
+	}
 	items, err := inventory.Of(s.world)
 	if err != nil {
 		return err
 	}
 	var late []string
 	for _, item := range items {
-		same := func(d inventory.Item) bool { return d.Name == item.Name && d.Type == item.Type }
 		// Load drops an unknown type's empty tables. A system would make them again, in another order.
-		recurs := item.HasTables && !slices.ContainsFunc(s.atStart, same)
-		if (item.HasValues || recurs) && !slices.ContainsFunc(s.defined, same) {
+		recurs := item.HasTables && !lists(s.atStart, item)
+		if (item.HasValues || recurs) && !lists(s.defined, item) {
 			late = append(late, item.Name)
 		}
 	}
@@ -36,6 +38,23 @@ func (s *simulation) checkLoadable() error {
 	slices.Sort(late) // tasks register in any order
 	return fmt.Errorf("-load could not resume the checkpoint, because Define does not register the %s; "+
 		"register that in Define, with shoal.NewComponent or the like and any shoal.NameType", strings.Join(late, ", the "))
+}
+
+func lists(items []inventory.Item, item inventory.Item) bool {
+	return slices.ContainsFunc(items, func(d inventory.Item) bool { return d.Name == item.Name && d.Type == item.Type })
+}
+
+// noteStrayParts names the parts that Define did not register. A constructor makes a new,
+// empty part of any name that it does not know, so a misspelt name has no other symptom.
+func (p *program) noteStrayParts(s *simulation) error {
+	items, err := inventory.Of(s.world)
+	slices.SortFunc(items, func(a, b inventory.Item) int { return strings.Compare(a.Name, b.Name) }) // tasks register in any order
+	for _, item := range items {
+		if item.Named && !lists(s.defined, item) {
+			p.note("check: the model uses the %s, which Define did not register; if that name is misspelt, this is a second, separate part", item.Name)
+		}
+	}
+	return err
 }
 
 // rehearse finds what would keep the starting state from being saved and loaded. The

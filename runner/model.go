@@ -34,8 +34,8 @@ type Model[P any] struct {
 	// Sizes are named sets of parameters, which -set size=NAME starts from.
 	Sizes map[string]P
 	// Derive completes the parameters of a new run, such as a grid's size from an input file.
-	// The other functions get its result, and Memory is asked both before and after it. A checkpoint
-	// keeps that result, so a loaded run does not call it. It may be nil.
+	// The other functions get its result, and Memory is asked both before and after it. A loaded run
+	// does not call it, so -save fails if it sets a field that has no param tag. It may be nil.
 	Derive func(p P) (P, error)
 	// Define registers the types on a world, and adds the systems to its schedule.
 	// A loaded run calls it without Populate, so it must register all that is saved.

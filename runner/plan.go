@@ -3,6 +3,7 @@ package runner
 import (
 	"context"
 	"flag"
+	"fmt"
 )
 
 // plan is the command that shows a model's systems, and why each waits for another.
@@ -17,6 +18,9 @@ func (p *program) plan(ctx context.Context, args []string) error {
 	}
 	var sim *simulation
 	if err := p.setUp(ctx, m.name, func() (err error) {
+		if values, err = m.derive(values); err != nil {
+			return fmt.Errorf("setting up %s: %w", m.name, err)
+		}
 		if err = checkRoom(m.name+" at this size", float64(m.need(values).defined), "-set a smaller size"); err == nil {
 			sim, err = m.prepare(values, o)
 		}

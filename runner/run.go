@@ -47,6 +47,9 @@ func (p *program) run(ctx context.Context, args []string) error {
 		r.Followed = followed.events
 		err = p.report(r, o.json)
 	}
+	if err == nil && o.check {
+		err = p.noteStrayParts(j.sim)
+	}
 	if err = errors.Join(err, unsaved); err != nil || !interrupted {
 		return err
 	}

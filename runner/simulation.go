@@ -25,6 +25,7 @@ type simulation struct {
 	hooks
 	defined []inventory.Item // what Define registered, which is all that -load will know
 	atStart []inventory.Item // what was registered before the first tick, if the run saves
+	unkept  error            // why a checkpoint would not bring back what Derive gave, or nil
 	first   uint64           // the tick of the checkpoint that it was loaded from, or 0
 	stopped bool             // whether a system has ended the run, perhaps before that checkpoint
 	elapsed time.Duration
@@ -66,13 +67,13 @@ func (m *model) catchLimit(err *error) {
 	}
 }
 
-func (m *model) start(values reflect.Value, o options) (_ *simulation, err error) {
+func (m *model) start(given reflect.Value, o options) (_ *simulation, err error) {
 	defer m.catchLimit(&err)
-	checked := m.need(values)
-	if values, err = m.derive(values); err != nil {
+	values, err := m.derive(given)
+	if err != nil {
 		return nil, fmt.Errorf("setting up %s: %w", m.name, err)
 	}
-	if need := m.need(values); need != checked {
+	if need := m.need(values); need != m.need(given) {
 		if err := checkRoom(m.name+" with this input", float64(need.peak(0)), "use a smaller one"); err != nil {
 			return nil, err
 		}
@@ -81,6 +82,7 @@ func (m *model) start(values reflect.Value, o options) (_ *simulation, err error
 	if err != nil {
 		return nil, err
 	}
+	sim.unkept = m.checkKept(given, values)
 	if err := sim.populate(); err != nil {
 		return nil, fmt.Errorf("setting up %s: %w", m.name, err)
 	}

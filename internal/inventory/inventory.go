@@ -18,6 +18,8 @@ type Item struct {
 	HasValues bool
 	// HasTables says that some table, perhaps an empty one, is for the component.
 	HasTables bool
+	// Named is true for a part that the model finds by a name, and not by a type.
+	Named bool
 }
 
 // Of lists the items of a *shoal.World, between ticks. Package shoal sets it as
