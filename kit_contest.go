@@ -163,7 +163,7 @@ func (t *Task) mustAdmitOther(sys *System, e Entity) {
 }
 
 func panicEnteredTwice(e Entity) {
-	panic(fmt.Sprintf("shoal: %v entered one contest twice; an entity asks for one thing at a time", e))
+	panic(fmt.Sprintf("shoal: %v entered one contest twice; an entity enters once in a tick, and lists several choices only in one Ask of RankedClaims", e))
 }
 
 // outcomes reads a settled contest. It is an immutable value.

@@ -25,7 +25,8 @@ type migrations struct {
 // and numbers may have widened if no value can be lost.
 //
 // Added fields of the elements of a slice or map are zero, unless their type has
-// a declaration of its own. MatchFields panics if T cannot be saved.
+// a declaration of its own. A bundle is not saved as a value, so declare the component
+// that changed. MatchFields panics if T cannot be saved.
 func MatchFields[T any](w *World, defaults T) {
 	w.enter()
 	defer w.mu.Unlock()
@@ -135,6 +136,9 @@ func (w *World) decodeTypes(d *codec.Decoder, known map[string]*store.Type) (sou
 			s.Refusal = nowhere(what, err)
 		} else {
 			s.Migration, s.Refusal = to.plan(rules, what, layout, s.Type.Codec())
+			if holders := rules.MatchedHolders(to.typ); s.Refusal != nil && holders != nil {
+				s.Refusal = fmt.Errorf("%w; MatchFields of %s does not cover it, since a bundle's components are saved one by one", s.Refusal, holders[0])
+			}
 		}
 		if (s.Refusal != nil || to.savedAs != to.typ) && w.migrations.discards(what) {
 			s = store.Source{}

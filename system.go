@@ -120,7 +120,7 @@ func (sys *System) finishSetup() {
 	sys.settingUp = false
 	switch {
 	case sys.body == nil:
-		sys.refuse("has no body; call Each, Range, Once or Exclusive in its set-up")
+		sys.refuse("has no body; call Each, Range, Once, OneAtATime or Exclusive in its set-up")
 	case sys.kind != kindOnce && len(sys.resources) > 0:
 		sys.refuse("runs in parallel and writes the %v; write it from a Once, OneAtATime or Exclusive system, "+
 			"and gather values for it with a Reduction", sys.resources[0])

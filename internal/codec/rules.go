@@ -33,6 +33,17 @@ func Match[T any](r *Rules, defaults T) error {
 	return nil
 }
 
+// MatchedHolders returns the names, sorted, of the structs that were given to Match and have a field of type t.
+func (r *Rules) MatchedHolders(t reflect.Type) (names []string) {
+	for holder := range r.defaults {
+		if holder.Kind() == reflect.Struct && slices.ContainsFunc(slices.Collect(holder.Fields()), func(f reflect.StructField) bool { return f.Type == t }) {
+			names = append(names, holder.String())
+		}
+	}
+	slices.Sort(names)
+	return names
+}
+
 // Convert lets what was saved as an Old be read as a New. It reports false if that would close a loop.
 func Convert[Old, New any](r *Rules, f func(Old) (New, error)) bool {
 	from, to := reflect.TypeFor[Old](), reflect.TypeFor[New]()

@@ -139,6 +139,15 @@ func TestOnlyLosslessChangesMatch(t *testing.T) {
 	}
 }
 
+func TestMatchingABundleSaysThatItsComponentNeedsTheDeclaration(t *testing.T) {
+	type was struct{ Waited int }
+	type walker struct{ Waited, Speed int }
+	type person struct{ Walker walker }
+	file := SnapshotOf(t, worldWith(was{3}))
+	assert.ErrorContains(t, refusal[walker](t, file, matching(person{})), "person does not cover it, since a bundle's components")
+	assert.NotContains(t, refusal[walker](t, file).Error(), "bundle")
+}
+
 type (
 	version1 struct{ Grams int32 }
 	version2 struct{ Kilos float64 }
