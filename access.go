@@ -30,8 +30,8 @@ func declare[T any](sys *System) *store.Type {
 	return NewComponent[T](sys.world).typ
 }
 
-// Reader gives a system's tasks their column of T, to read. It is an immutable
-// value, and as a [Term] stands for T.
+// Reader gives a system's tasks their column of T, to read. It is an immutable value, and as a
+// [Term] matches the entities that have T.
 type Reader[T any] struct {
 	sys    *System
 	typ    *store.Type
@@ -54,8 +54,8 @@ func (r Reader[T]) In(t *Task) []T {
 
 func (r Reader[T]) term() term { return r.sys.termFor(r.typ) }
 
-// Writer gives a system's tasks their column of T, to read and write. It is an
-// immutable value, and as a [Term] stands for T.
+// Writer gives a system's tasks their column of T, to read and write. It is an immutable value, and
+// as a [Term] matches the entities that have T.
 type Writer[T any] struct {
 	sys    *System
 	typ    *store.Type
@@ -69,9 +69,10 @@ func Write[T any](sys *System) Writer[T] {
 	return w
 }
 
-// WriteSome is [Write] for a system that changes few of the values that it visits.
-// Only those that it passes to [Writer.Mark] count as [Changed]. Where some system
-// asks for changes of T, [Check] reports a value that was changed and not marked.
+// WriteSome declares that the system writes T, like [Write], but marks only the values that the
+// body passes to [Writer.Mark] as [Changed]. Use it in a system that changes few of the values that
+// it visits. If any system asks for changes of T, [Check] reports a value that was changed and not
+// marked.
 func WriteSome[T any](sys *System) Writer[T] {
 	r := Read[T](sys)
 	sys.written, sys.writes = append(sys.written, r.typ), append(sys.writes, componentKey(r.typ))
@@ -84,10 +85,10 @@ func (w Writer[T]) In(t *Task) []T {
 	return store.Slice[T](t.column(w.sys, w.column), t.from, t.to)
 }
 
-// Set is [Component.Set].
+// Set adds the component to e or replaces its value, as [Component.Set] does.
 func (w Writer[T]) Set(c Commands, e Entity, v T) { set(w.sys.world, c, w.typ.Kind, e, &v) }
 
-// Remove is [Component.Remove].
+// Remove takes the component from e, if it has it, as [Component.Remove] does.
 func (w Writer[T]) Remove(c Commands, e Entity) { w.sys.world.remove(c, w.typ.Kind, e) }
 
 func (w Writer[T]) term() term { return w.sys.termFor(w.typ) }
@@ -99,15 +100,15 @@ func (sys *System) termFor(typ *store.Type) term {
 	return plainTerm(sys.world, typ)
 }
 
-// LookupReader lets a system's tasks read T on any entity. It is an immutable value,
-// for the body of the system that asked for it.
+// LookupReader lets a system's tasks read T on any entity. It is an immutable value, for use only
+// in the body of the system that obtained it.
 type LookupReader[T any] struct {
 	typ   *store.Type
 	lease *lease
 }
 
-// Lookup declares that the system reads T on any entity. A parallel system cannot
-// also [Write] T, since its tasks would race with each other. A system of one task can.
+// Lookup declares that the system reads T on any entity. A parallel system cannot also [Write] T,
+// since its tasks would race with each other. A system that runs as one task can.
 func Lookup[T any](sys *System) LookupReader[T] {
 	typ := declare[T](sys)
 	sys.lookups, sys.reads = append(sys.lookups, typ), append(sys.reads, componentKey(typ))

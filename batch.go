@@ -10,28 +10,29 @@ import (
 // A batch has the outcome of its single changes, made in order. On an idle
 // world it moves whole columns, where nothing needs to hear of each entity.
 
-// SpawnAll is [Component.Spawn] for each value. Unless handles is nil, it must
-// be as long as values, and gets the entities.
+// SpawnAll spawns an entity for each value. Unless handles is nil, it must be as long as values,
+// and receives the new entities.
 func (p Component[T]) SpawnAll(c Commands, values []T, handles []Entity) {
 	spawnAll(p.world, c, p.typ.Kind, values, handles)
 }
 
-// SpawnAll is [Bundle.Spawn] for each value. Unless handles is nil, it must be
-// as long as values, and gets the entities.
+// SpawnAll spawns an entity for each value. Unless handles is nil, it must be as long as values,
+// and receives the new entities.
 func (b Bundle[T]) SpawnAll(c Commands, values []T, handles []Entity) {
 	spawnAll(b.world, c, b.kind, values, handles)
 }
 
-// SetAll is [Component.Set] for each entity that matches q now.
+// SetAll adds or replaces the component on each entity that matches q now.
 func (p Component[T]) SetAll(c Commands, q *Query, v T) { setAll(p.world, c, p.typ.Kind, q, v) }
 
-// SetAll is [Bundle.Set] for each entity that matches q now.
+// SetAll adds or replaces the bundle's components on each entity that matches q now.
 func (b Bundle[T]) SetAll(c Commands, q *Query, v T) { setAll(b.world, c, b.kind, q, v) }
 
-// RemoveAll is [Component.Remove] for each entity that matches q now and has the component.
+// RemoveAll removes the component from each entity that matches q now and has it.
 func (p Component[T]) RemoveAll(c Commands, q *Query) { p.world.removeAll(c, p.typ.Kind, q) }
 
-// RemoveAll is [Bundle.Remove] for each entity that matches q now and has any of the components.
+// RemoveAll removes the bundle's components from each entity that matches q now and has any of
+// them.
 func (b Bundle[T]) RemoveAll(c Commands, q *Query) { b.world.removeAll(c, b.kind, q) }
 
 // DespawnAll despawns each entity that matches q now.

@@ -19,11 +19,13 @@ var errInTick = fmt.Errorf("%w; make the call between ticks: after Run returns, 
 // error. With no Run under way it calls f at once. If ctx ends before f's turn
 // comes, it returns the context's error without calling f.
 //
-// Ticks and other such functions wait for f, which may use the world as set-up
-// code does, but cannot run a schedule on it. Between is safe from any goroutine,
-// but for this world's own systems, conditions and Between functions it returns [ErrRunning].
-// It cannot tell, and waits until ctx ends, if one of those waits for the caller, such as
-// for a goroutine that it started or for the Run of another world.
+// Ticks and other calls of Between wait for f. It may use the world as code outside a tick does,
+// but cannot run a schedule on it.
+//
+// Between is safe from any goroutine. Called from this world's own systems, conditions or Between
+// functions, it returns [ErrRunning]. If one of those is waiting for the caller instead, such as
+// for a goroutine that it started or for the Run of another world, Between cannot detect that, and
+// blocks until ctx ends.
 func (w *World) Between(ctx context.Context, f func() error) error {
 	w.turns.waiting.Inc()
 	err := w.turns.take(ctx)

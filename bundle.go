@@ -7,8 +7,8 @@ import (
 	"github.com/shoal-ecs/shoal/internal/store"
 )
 
-// Bundle changes several components in one step. T is a struct, and each of its
-// fields is a component. As a [Term] it stands for all of them.
+// Bundle changes several components in one step. T is a struct, and each of its fields is a
+// component. As a [Term] it matches the entities that have all of them.
 //
 // A Bundle is an immutable value, safe to copy and to share.
 type Bundle[T any] struct {
@@ -16,9 +16,8 @@ type Bundle[T any] struct {
 	kind  *store.Kind
 }
 
-// NewBundle registers the types of T's fields with w, and returns T's Bundle.
-// It panics unless they are distinct, declared types. It is safe from any
-// goroutine at any time.
+// NewBundle registers the types of T's fields with w, and returns T's Bundle. It panics unless the
+// fields have distinct, declared types. It is safe from any goroutine at any time.
 func NewBundle[T any](w *World) Bundle[T] {
 	t := reflect.TypeFor[T]()
 	mustBeBundle(t)
@@ -52,7 +51,7 @@ func (b Bundle[T]) Spawn(c Commands, v T) Entity { return spawn(b.world, c, b.ki
 // Set adds the bundle's components to e, or replaces their values.
 func (b Bundle[T]) Set(c Commands, e Entity, v T) { set(b.world, c, b.kind, e, &v) }
 
-// Remove takes from e those of the bundle's components that it has.
+// Remove removes from e whichever of the bundle's components it has.
 func (b Bundle[T]) Remove(c Commands, e Entity) { b.world.remove(c, b.kind, e) }
 
 func (b Bundle[T]) term() term {

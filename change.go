@@ -7,13 +7,12 @@ import (
 	"github.com/shoal-ecs/shoal/internal/store"
 )
 
-// Commands is where a change goes: a [*World], or inside a system its [*Task].
-// A helper that takes Commands serves set-up code and systems alike.
+// Commands is where a change goes: a [*World], or inside a system its [*Task]. A function that
+// takes Commands therefore works both inside and outside a tick.
 //
-// An idle world applies a change at once. A locked world and a task defer it.
-// Then a despawned entity stays alive until the change applies, while a spawned
-// one has its final handle at once and can be the target of later changes.
-// A change to an entity that is not alive does nothing.
+// An idle world applies a change at once. A locked world and a task defer it. A despawned entity
+// then stays alive until the change applies. A spawned entity has its final handle at once, and
+// later changes can refer to it. A change to an entity that is not alive does nothing.
 type Commands interface {
 	// Spawn makes an entity without components.
 	Spawn() Entity
@@ -31,7 +30,7 @@ type Commands interface {
 func (*World) sealed() {}
 func (*Task) sealed()  {}
 
-// Spawn makes an entity without components. Outside ticks it takes the lowest free index.
+// Spawn makes an entity without components. Outside a tick it takes the lowest free slot.
 func (w *World) Spawn() Entity { return spawn(w, w, nil, &struct{}{}) }
 
 // Despawn ends e's life, if it is alive.

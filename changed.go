@@ -6,20 +6,20 @@ import (
 	"github.com/shoal-ecs/shoal/internal/store"
 )
 
-// Added is a [Term] for systems: it matches the entities that have gained the
-// component since the system last ran, or all that have it on its first run.
-// Given several, or a bundle, it needs them all there and any one of them new.
-// It counts as a read of them. A world knows a system by its name, so systems of
-// one name in two schedules share their last run.
+// Added is a [Term] for systems: it matches the entities that have gained the component since the
+// system last ran, or all that have it on its first run. Given several components or a bundle, it
+// matches the entities that have all of them and have gained at least one. It counts as a read of
+// the components. A world knows a system by its name, so systems with the same name in two
+// schedules share their last run.
 func Added(components ...Term) Term { return combine("Added", termAdded, components) }
 
 // Changed is like [Added], and also matches where the value may have been
 // written: by a Set, by [Component.Touch], or by another system that has a
 // [Write] of it. Writes through [Component.Ref] or a query's slices leave no mark.
 //
-// Marks are per entity, but a Write marks every entity that its system visits,
-// whether or not the body changes it; [WriteSome] leaves that to the body. The body of a system
-// with such a term is called for each run of matching entities, so possibly several times per chunk.
+// Marks are per entity, but a Write marks every entity that its system visits, whether or not the
+// body changes it; [WriteSome] leaves that to the body. The body of a system with such a term is
+// called for each group of consecutive matching rows, so possibly several times per chunk.
 func Changed(components ...Term) Term { return combine("Changed", termChanged, components) }
 
 // Touch marks e's value as [Changed], as a Set of the same value would.
@@ -27,8 +27,8 @@ func (p Component[T]) Touch(c Commands, e Entity) {
 	p.world.send(c, command{entity: e, action: newAction(opTouch, p.typ.Kind.ID)})
 }
 
-// Mark has In(t)[i] count as [Changed], for the systems that follow in this tick too.
-// It is for a writer from [WriteSome]; one from [Write] has marked the value already.
+// Mark marks In(t)[i] as [Changed], which later systems in this tick also see. It is for a writer
+// from [WriteSome], since a writer from [Write] has already marked the value.
 func (w Writer[T]) Mark(t *Task, i int) { t.mark(w.sys, w.typ, i) }
 
 func (t *Task) mark(sys *System, typ *store.Type, i int) {

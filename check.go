@@ -11,15 +11,14 @@ import (
 	"github.com/shoal-ecs/shoal/scheduler"
 )
 
-// Check has the schedule look for mistakes that the compiler cannot see. A
-// write to what a system may only read, at any depth, ends the Run with an error
-// that names the system and the type. So does the use of a [Task] after its call,
-// a read through what another system asked for, an entity that enters a contest
-// twice, replacing what a system put into a part in the same tick, unread, and a
-// change that a system with [WriteSome] does not mark.
+// Check makes the schedule look for mistakes that the compiler cannot see. A write, at any depth,
+// to what a system may only read ends the Run with an error that names the system and the type.
+// Using a [Task] after its call, reading through another system's reader, and entering an entity in
+// a contest twice also end the Run. So does replacing what a system put into a part in the same
+// tick before any system has read it, and a change that a system with [WriteSome] does not mark.
 //
-// Results stay the same, but systems take turns and what they read is hashed
-// before and after, so it is for tests. Without the option none of this runs.
+// Results stay the same, but systems run one at a time, and what each reads is hashed before and
+// after it runs, so Check is meant for tests. Without the option none of this runs.
 func Check() ScheduleOption {
 	return ScheduleOption{func(s *Schedule) { s.checking = true }}
 }

@@ -8,18 +8,18 @@ import (
 	"github.com/shoal-ecs/shoal/internal/hash"
 )
 
-// Checksum returns a hash of all that decides the world's future, which is what
-// [World.Save] writes. Beyond what [World.Digest] covers, that is the seed, the tick, the
-// limit, the order of tables and rows, the slots of the dead, change marks, what the
-// world remembers of each system, and reductions, neighbours and surveys.
+// Checksum returns a hash of all that decides the world's future, which is what [World.Save]
+// writes. Beyond what [World.Digest] covers, that is the seed, the tick, the limit, the order of
+// tables and rows, the slots of the dead, marks, what the world remembers of each system, and
+// reductions, neighbours and surveys.
 //
 // Use it to find out whether two copies of a run are still in step. It is the same on any
 // number of workers and any processor, and after Save and Load, Clone, Restore and Shrink.
 // Unlike a digest, it may change with the release. Neither resists forgery.
 //
-// It takes the values that Digest takes, and uses all cores. It works between ticks,
-// also in an observer that is called then. In a tick, even in an exclusive system
-// or an observer, it returns [ErrRunning], and on a locked world [ErrLocked].
+// It accepts the same values as Digest, and uses all cores. Checksum works between ticks, including
+// in an observer that is called between ticks. During a tick it returns [ErrRunning], even in an
+// exclusive system or an observer. On a locked world it returns [ErrLocked].
 func (w *World) Checksum() (uint64, error) {
 	var sum uint64
 	err := w.betweenTicks(func() (err error) {

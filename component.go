@@ -16,8 +16,8 @@ type Component[T any] struct {
 	typ   *store.Type
 }
 
-// NewComponent registers T with w, if it is not yet, and returns its Component.
-// It is safe from any goroutine at any time.
+// NewComponent registers T with w, if necessary, and returns its Component. It is safe from any
+// goroutine at any time.
 func NewComponent[T any](w *World) Component[T] {
 	return Component[T]{w, w.store.Component(reflect.TypeFor[T]())}
 }
@@ -55,9 +55,9 @@ func (p Component[T]) Has(e Entity) bool {
 	return a != nil && a.Has(p.typ)
 }
 
-// Ref returns a pointer to e's value, or nil if it has none or is not alive.
-// The pointer is good until the next spawn, despawn, addition or removal. Ref
-// takes no lock, so beside other goroutines hold a [World.Lock].
+// Ref returns a pointer to e's value, or nil if it has none or is not alive. The pointer is valid
+// until the next spawn, despawn, addition or removal. Ref takes no lock, so hold a [World.Lock] if
+// other goroutines use the world.
 func (p Component[T]) Ref(e Entity) *T {
 	if p.world.mode.refusing {
 		panic(refusal)
@@ -94,7 +94,7 @@ func (p Component[T]) In(c Chunk) []T {
 // order in which they are registered with the world.
 func (p Component[T]) Bit() int { return p.typ.ID }
 
-// Handle returns a handle to e's component.
+// Handle returns a [Handle] to e's component, which can be kept across changes and ticks.
 func (p Component[T]) Handle(e Entity) Handle[T] { return Handle[T]{p, e} }
 
 func (p Component[T]) term() term { return plainTerm(p.world, p.typ) }
@@ -109,7 +109,8 @@ type Handle[T any] struct {
 // Entity returns the entity that the handle points at.
 func (h Handle[T]) Entity() Entity { return h.entity }
 
-// Ref is [Component.Ref] for the handle's entity: nil while the component is gone.
+// Ref returns a pointer to the component's value, as [Component.Ref] does. It returns nil while the
+// entity lacks the component.
 func (h Handle[T]) Ref() *T {
 	if h.component.world == nil {
 		return nil

@@ -2,9 +2,9 @@ package shoal
 
 import "github.com/shoal-ecs/shoal/internal/store"
 
-// Copy makes an entity with e's components and targets, but not its name or
-// sources. Values are assigned, so a slice or map in one is shared with e. If e
-// is not alive, it does nothing and returns the zero handle.
+// Copy makes an entity with e's components and targets, but not its name or sources. Values are
+// assigned, so any slice or map in them is shared with e. If e is not alive, it does nothing and
+// returns the zero handle.
 //
 // A deferred copy gets the values that e has just before the barrier.
 func (w *World) Copy(e Entity) (twin Entity) {
@@ -41,7 +41,7 @@ func (w *World) copyValues(e Entity) Entity {
 	return twin
 }
 
-// Copy is [World.Copy], at the next barrier.
+// Copy copies e at the next barrier, as [World.Copy] does, and returns the copy's handle.
 func (t *Task) Copy(e Entity) Entity {
 	twin := t.copyValues(e)
 	t.world.copyLinks(e, func(l link) { t.record(t.world.linkCommand(t.recorder, twin, l)) })

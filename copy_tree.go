@@ -6,13 +6,13 @@ import (
 	"slices"
 )
 
-// CopyTree is [World.Copy] for root and all its descendants in the relation, and
-// returns the copy of root. A link between two of them, in any relation, joins their
-// copies, and children keep their order in this one. Any other link keeps its target,
-// so the copy of root has root's parent.
+// CopyTree copies root and all its descendants in the relation, as [World.Copy] does, and returns
+// the copy of root. If two of those entities are linked, in any relation, so are their copies.
+// Children keep their order in this relation. Any other link keeps its target, so the copy of root
+// has root's parent.
 //
-// A deferred CopyTree takes the descendants that root has at the call. On the
-// world, one that would pass the [Limit] panics before it copies any.
+// A deferred CopyTree takes the descendants that root has at the call. A CopyTree on the world that
+// would exceed the [Limit] panics before it copies anything.
 func (r Relation[T]) CopyTree(c Commands, root Entity) (twin Entity) {
 	w := r.part.world
 	if t, ok := c.(*Task); ok {

@@ -13,18 +13,18 @@ import (
 
 // Difference is one thing in which two worlds differ; see [Diff]. It is a plain, comparable value.
 type Difference struct {
-	// Entity is the one concerned, or zero for state that belongs to none.
+	// Entity is the entity that differs, or zero for state that belongs to no entity.
 	Entity Entity
-	// Kind says what differs. With an entity it is "entity", "component", "name",
-	// "relation" for its target, or "sources" for the order of those that it has in
-	// both worlds. Without one it is "resource", the kind of a [Part] such as "grid",
-	// "seed", "tick" or "limit", or one of the kinds of bookkeeping that [Diff] lists.
+	// Kind says what differs. With an entity it is "entity", "component", "name", "relation" for
+	// its target, or "sources" for the order of the sources that it has in both worlds. Without an
+	// entity it is "resource", the kind of a [Part] such as "grid", "seed", "tick" or "limit", or
+	// one of the kinds of bookkeeping that [Diff] lists.
 	Kind string
-	// Type is that of the component, relation or resource, or else nil.
+	// Type is the type of the component, relation or resource, or else nil.
 	Type reflect.Type
-	// Name is that of the part or system, or else "".
+	// Name is the name of the part or system, or else "".
 	Name string
-	// InA and InB say which of the worlds have the thing. If both do, they hold it unequal.
+	// InA and InB say which of the worlds have the thing. If both do, their values differ.
 	InA, InB bool
 }
 
@@ -63,20 +63,22 @@ func (d Difference) what() string {
 	return "the " + d.Kind
 }
 
-// Diff lists what differs between two worlds, to find a desync or to know what to
-// send. An entity that only one has is listed with all its components, its name and its targets.
-// Values are equal if [World.Digest] would count them so, or if their memory is. One that
-// Digest refuses is otherwise an error. A part that one world lacks counts there as new.
+// Diff lists what differs between two worlds, to find where they diverged or what to send to a
+// peer. An entity that only one world has is listed with all its components, its name and its
+// targets. Two values are equal if [World.Digest] treats them as equal, or if their memory is
+// identical. If Digest refuses a value and its memory differs, Diff returns an error. A world that
+// lacks a part is treated as having a new one.
 //
-// Entities come first, by index and then generation, each with its kinds in the order of
-// [Difference.Kind], and those by the names of their types. The other state follows, by kind and name.
+// Entities come first, by index and then generation. One entity's differences are sorted by kind,
+// in the order that [Difference.Kind] lists, and then by the name of the type. The other state
+// follows, by kind and name.
 //
 // If nothing else differs but the seed, tick or limit, Diff also lists the bookkeeping that decides
-// the future: the "order" of iteration, the "handles" of later spawns, a component's "marking"
-// for [Added] and [Changed], and what the world remembers of a "system". So worlds
-// without any difference have one future.
+// the future: the "order" of iteration, the "handles" of later spawns, a component's "marking" for
+// [Added] and [Changed], and what the world remembers of a "system". So worlds without any
+// difference have the same future.
 //
-// Diff works when [World.Digest] does, and holds both worlds meanwhile.
+// Diff can be called whenever [World.Digest] can. Other calls on either world wait for it.
 func Diff(a, b *World) (found []Difference, err error) {
 	err = aloneTogether(a, b, func() error {
 		found, err = diff(a, b)

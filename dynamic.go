@@ -17,7 +17,8 @@ type Dynamic struct {
 	typ   *store.Type
 }
 
-// NewDynamic is [NewComponent] for the type t.
+// NewDynamic registers the type t with w as a component, as [NewComponent] does, and returns its
+// Dynamic.
 func NewDynamic(w *World, t reflect.Type) Dynamic {
 	if t == nil {
 		panic("shoal: NewDynamic needs a type, not nil")
@@ -60,7 +61,8 @@ func (d Dynamic) Get(e Entity) (reflect.Value, bool) {
 	return v, true
 }
 
-// Set is [Component.Set]. It panics unless v can be assigned to the type.
+// Set adds the component to e, or replaces its value. It panics unless v can be assigned to the
+// component's type.
 func (d Dynamic) Set(c Commands, e Entity, v reflect.Value) {
 	if !v.IsValid() || !v.Type().AssignableTo(d.typ.Go) {
 		panic(fmt.Sprintf("shoal: setting %v from %s; pass a value of that type", d.typ.Go, v.String()))
@@ -70,7 +72,7 @@ func (d Dynamic) Set(c Commands, e Entity, v reflect.Value) {
 	d.world.send(c, command{entity: e, value: store.ValueAt(kept), action: newAction(opSet, d.typ.Kind.ID)})
 }
 
-// Remove is [Component.Remove].
+// Remove takes the component from e, if it has it.
 func (d Dynamic) Remove(c Commands, e Entity) { d.world.remove(c, d.typ.Kind, e) }
 
 func (d Dynamic) term() term { return plainTerm(d.world, d.typ) }

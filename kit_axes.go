@@ -2,8 +2,8 @@ package shoal
 
 import "github.com/shoal-ecs/shoal/internal/space"
 
-// Axes says which axes of an [AxisBox] or an [AxisLattice] have their ends joined.
-// Combine several with |. It is a plain value.
+// Axes says which axes of an [AxisBox] or an [AxisLattice] wrap around. Combine several with |. It
+// is a plain value.
 type Axes uint8
 
 // The axes that can wrap. A lattice has no Z.
@@ -36,10 +36,10 @@ func (b AxisBox) turns() Box {
 	return Box{period, period != Vec{}}
 }
 
-// Inside returns p brought into the box by whole turns, along the axes that wrap.
+// Inside returns p wrapped into the box along the axes that wrap.
 func (b AxisBox) Inside(p Vec) Vec { return b.turns().Inside(p) }
 
-// Offset returns the shortest way from one point to another.
+// Offset returns the shortest vector from one point to another.
 func (b AxisBox) Offset(from, to Vec) Vec {
 	turns := b.turns()
 	d := turns.Inside(to).Sub(turns.Inside(from))
@@ -47,20 +47,22 @@ func (b AxisBox) Offset(from, to Vec) Vec {
 	return Vec{space.Shortest(d.X, turns.Size.X), space.Shortest(d.Y, turns.Size.Y), space.Shortest(d.Z, turns.Size.Z)}
 }
 
-// NewAxisNeighbours is [NewNeighbours] in a box that wraps on some axes only.
+// NewAxisNeighbours returns w's neighbour search with this name, in a box that wraps on some axes
+// only. A new one is empty.
 func NewAxisNeighbours[P any](w *World, name string, box AxisBox, radius float64) Neighbours[P] {
 	turns := box.turns()
 	return newNeighbours(w, name, neighboursDefinition[P]{Box{box.Size, turns.Size == box.Size}, radius, turns.Size})
 }
 
-// AxisGrid is a [Grid] on a lattice that wraps on some axes only. Its own methods, its
-// readers and its writers all wrap so. It is an immutable value, safe to copy and to share.
+// AxisGrid is a [Grid] on a lattice that wraps on some axes only. Its own methods, its readers and
+// its writers all wrap on those axes. It is an immutable value, safe to copy and to share.
 type AxisGrid[T any] struct {
 	AxisLattice
 	Grid[T]
 }
 
-// NewAxisGrid is [NewGrid] for such a lattice.
+// NewAxisGrid returns w's grid with this name, on a lattice that wraps on some axes only. A new
+// grid starts with zero values.
 func NewAxisGrid[T any](w *World, name string, shape AxisLattice) AxisGrid[T] {
 	g := NewGrid[T](w, name, shape.lattice())
 	g.wraps = shape.Wrap
@@ -68,13 +70,15 @@ func NewAxisGrid[T any](w *World, name string, shape AxisLattice) AxisGrid[T] {
 }
 
 // AxisOccupants is [Occupants] on a lattice that wraps on some axes only. Its own methods, its
-// readers and its writers all wrap so. It is an immutable value, safe to copy and to share.
+// readers and its writers all wrap on those axes. It is an immutable value, safe to copy and to
+// share.
 type AxisOccupants struct {
 	AxisLattice
 	Occupants
 }
 
-// NewAxisOccupants is [NewOccupants] for such a lattice.
+// NewAxisOccupants returns w's occupants with this name, on a lattice that wraps on some axes only.
+// New occupants start empty.
 func NewAxisOccupants(w *World, name string, shape AxisLattice) AxisOccupants {
 	return AxisOccupants{shape, newOccupants(w, name, occupantsDefinition{shape.lattice(), shape.Wrap})}
 }

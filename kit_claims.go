@@ -10,15 +10,15 @@ import (
 	"github.com/shoal-ecs/shoal/internal/contest"
 )
 
-// Claims settles who gets what when many entities ask for the same things, such
-// as the grass of a cell. Each key of type K is one thing, and goes to exactly
-// one of those who ask for it: at random, each as likely, and reproducibly.
+// Claims settles who gets what when many entities ask for the same things, such as the grass of a
+// cell. Each key of type K is one thing, and goes to exactly one of the entities that ask for it.
+// The draw is random, fair and reproducible.
 //
-// A loser gets nothing; where it should get its second best, use [RankedClaims].
+// A loser gets nothing. To give it its second choice, use [RankedClaims].
 //
-// Systems ask through [Claims.Write], and later systems of the same tick learn
-// the outcome through [Claims.Read]. It is settled in parallel before the first
-// of those. No barrier or reader may stand between the systems that ask.
+// Systems ask through [Claims.Write], and later systems of the same tick learn the outcome through
+// [Claims.Read]. The contest is settled in parallel before the first reading system. No barrier or
+// reading system may stand between the systems that ask.
 //
 // Claims is an immutable value, safe to copy and to share.
 type Claims[K comparable] struct {
@@ -46,15 +46,16 @@ func (s *contestState[K]) gateFor(u *Use) gate[K] {
 	return g
 }
 
-// ClaimsWriter asks for things. It is an immutable value, for the tasks of the
-// system that asked for it.
+// ClaimsWriter asks for things. It is an immutable value, for use only in the tasks of the system
+// that obtained it.
 type ClaimsWriter[K comparable] struct {
 	gate[K]
 	use *Use
 }
 
-// Ask has the live entity e ask for a thing. It may ask for only one: a
-// second call for e panics. From another task it is a data race, which [Check] turns into that panic.
+// Ask enters the live entity e in the contest for key. An entity may ask for only one thing, so a
+// second call for e panics. A second call from another task is a data race, which [Check] turns
+// into that panic.
 func (w ClaimsWriter[K]) Ask(t *Task, e Entity, key K) { w.enter(t, e, key, contest.Claiming) }
 
 // Read declares that the system reads the outcome of earlier systems' claims.
@@ -64,10 +65,9 @@ func (c Claims[K]) Read(sys *System) ClaimsReader[K] {
 	return ClaimsReader[K]{c.state.outcomesFor(c.part.Use(sys), step.New(contest.Seal, settle)), contest}
 }
 
-// Retry gives each loser up to so many more tries within the tick. After each
-// round, again is called for it with the thing it lost and a fresh random
-// stream, and returns the next thing to ask for, or false to give up. What has
-// been won stays won.
+// Retry gives each loser further tries within the tick, up to the given number. After each round,
+// again is called for each loser, with the key that it lost and a fresh random stream. It returns
+// the next key to ask for, or false to give up. What has been won stays won.
 //
 // The calls run in parallel after the system's body, and may read what the
 // system has declared. The system must be the last that asks.
@@ -87,8 +87,8 @@ func (w ClaimsWriter[K]) Retry(tries int, again func(e Entity, lost K, rng Rand)
 	settleAfter(u, append(slices.Repeat([]step.Step{round(retry)}, tries), round(nil)))
 }
 
-// ClaimsReader reads the outcome of claims. It is an immutable value, for the
-// body of the system that asked for it.
+// ClaimsReader reads the outcome of claims. It is an immutable value, for use only in the body of
+// the system that obtained it.
 type ClaimsReader[K comparable] struct {
 	outcomes
 	contest *contest.Contest[K]

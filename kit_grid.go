@@ -69,21 +69,21 @@ func NewGrid[T any](w *World, name string, shape Lattice) Grid[T] {
 	return Grid[T]{Lattice: shape, part: p, state: state}
 }
 
-// Cells returns all values by [Lattice.Index], to read and write outside ticks.
-// The slice is good until the next tick.
+// Cells returns all values in the order of [Lattice.Index], to read and write outside a tick. The
+// slice is valid until the next tick.
 func (g Grid[T]) Cells() []T {
 	g.part.MustBeOutsideTick()
 	return slices.Clip(g.state.Cells)
 }
 
-// Read declares that the system reads the grid. Its tasks see the values from
-// before the system started, even if it also writes or updates them, but see [Grid.Edit].
+// Read declares that the system reads the grid. Its tasks see the values from before the system
+// started, even if the system also writes or updates them. The exception is [Grid.Edit].
 func (g Grid[T]) Read(sys *System) GridReader[T] {
 	return GridReader[T]{g.part.Use(sys).Read(), g.state, g.wraps}
 }
 
-// GridReader reads a grid. It is an immutable value, for the body of the system
-// that asked for it.
+// GridReader reads a grid. It is an immutable value, for use only in the body of the system that
+// obtained it.
 type GridReader[T any] struct {
 	use   *Use
 	state *gridState[T]
@@ -98,15 +98,15 @@ func (r GridReader[T]) At(c Cell) T {
 	})
 }
 
-// Cells returns all values by [Lattice.Index]. Do not write to them, or keep
-// them past the task.
+// Cells returns all values in the order of [Lattice.Index]. Do not write to them, or keep them past
+// the task.
 func (r GridReader[T]) Cells() []T {
 	r.use.MustHold()
 	return slices.Clip(r.state.Cells)
 }
 
-// Row returns the values of row y, by X. A row beyond the edges wraps round on a
-// torus, and otherwise panics. Do not write to it, or keep it past the task.
+// Row returns the values of row y, indexed by X. On a torus, a row beyond the edges wraps around.
+// Otherwise Row panics for such a row. Do not write to it, or keep it past the task.
 func (r GridReader[T]) Row(y int) []T {
 	r.use.MustHold()
 	shape := r.state.Lattice
@@ -120,8 +120,8 @@ func (g Grid[T]) Write(sys *System) GridWriter[T] {
 	return GridWriter[T]{u, g.state, &g.changedBy(u).cells, g.wraps}
 }
 
-// GridWriter sets cells of a grid. It is an immutable value, for the tasks of
-// the system that asked for it.
+// GridWriter sets cells of a grid. It is an immutable value, for use only in the tasks of the
+// system that obtained it.
 type GridWriter[T any] struct {
 	use    *Use
 	state  *gridState[T]
@@ -129,45 +129,46 @@ type GridWriter[T any] struct {
 	wraps  Axes
 }
 
-// Set gives a cell a value when the system ends. Of several, the last in the
-// fixed order wins.
+// Set gives a cell a value when the system ends. If a cell is set several times, the last call in
+// the fixed order wins.
 func (w GridWriter[T]) Set(t *Task, c Cell, v T) {
 	inline.Do(func() {
 		w.writes.Put(w.use.Worker(t), w.state.Lattice.indexOn(c, w.wraps), v)
 	})
 }
 
-// Edit declares that the system changes cells in place, and sees its changes at once.
-// Its body must be one task: [System.Once] or [System.OneAtATime].
+// Edit declares that the system changes cells in place, and sees its changes at once. The system
+// must run as one task: [System.Once] or [System.OneAtATime].
 func (g Grid[T]) Edit(sys *System) GridEditor[T] {
 	g.part.Use(sys).writeInPlace()
 	return GridEditor[T]{g.part.Use(sys), g.state}
 }
 
-// GridEditor changes a grid in place. It is an immutable value, for the task of
-// the system that asked for it.
+// GridEditor changes a grid in place. It is an immutable value, for use only in the task of the
+// system that obtained it.
 type GridEditor[T any] struct {
 	use   *Use
 	state *gridState[T]
 }
 
-// Cells returns all values by [Lattice.Index], to read and write. Do not keep them past the task.
+// Cells returns all values in the order of [Lattice.Index], to read and write. Do not keep them
+// past the task.
 func (e GridEditor[T]) Cells(t *Task) []T {
 	e.use.Worker(t)
 	return slices.Clip(e.state.Cells)
 }
 
-// Update gives the system a body that changes the cells in parallel. Each task
-// gets a run of them, starting at the index first. To see neighbours, also ask
-// for [Grid.Read]: the tasks then work on a copy, which replaces the grid.
+// Update gives the system a body that changes the cells in parallel. Each task gets consecutive
+// cells, starting at the index first. To see neighbouring cells, also call [Grid.Read]: the tasks
+// then write to a copy, which replaces the grid.
 func (g Grid[T]) Update(sys *System, body func(t *Task, first int, cells []T) error) {
 	run := g.updater(sys)
 	sys.Range(g.Len, func(t *Task, from, to int) error { return body(t, from, run(from, to)) })
 }
 
-// UpdateRows is [Grid.Update] with a body that is called for each whole row.
-// With [GridReader.Row] for the rows round it, a stencil is a loop over slices.
-// A task gets the rows that start in its chunk, whose size still counts cells.
+// UpdateRows is like [Grid.Update], but calls the body once for each whole row. Use
+// [GridReader.Row] for the rows around it, so that a stencil becomes a loop over slices. The chunk
+// size still counts cells, and a task gets the rows that start in its chunk.
 func (g Grid[T]) UpdateRows(sys *System, body func(t *Task, y int, row []T) error) {
 	run, width := g.updater(sys), g.Width
 	sys.Range(g.Len, func(t *Task, from, to int) (stop error) {

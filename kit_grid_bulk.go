@@ -7,9 +7,9 @@ import (
 	"github.com/shoal-ecs/shoal/internal/count"
 )
 
-// AtAll returns the values of some cells, in a slice that is good until the task
-// ends. On a large grid it is several times as fast as a loop that acts on each
-// [GridReader.At], because the waits for memory overlap.
+// AtAll returns the values of some cells, in a slice that is valid until the task ends. On a large
+// grid it is several times as fast as a loop that calls [GridReader.At] and acts on each value,
+// because the waits for memory overlap.
 func (r GridReader[T]) AtAll(t *Task, cells []Cell) []T {
 	r.use.MustHold()
 	values, all, shape := scratch[T](t, len(cells)), r.state.Cells, r.state.Lattice
@@ -19,10 +19,10 @@ func (r GridReader[T]) AtAll(t *Task, cells []Cell) []T {
 	return values
 }
 
-// CountAround yields the place of each cell in cells, with how many of its
-// [Lattice.Moore] neighbours hold a wanted value. Give one such value for all
-// the cells, or one for each. The grid is the values of a lattice of this shape,
-// as [GridReader.Cells] gives them. Values of one byte are counted a row at a time.
+// CountAround counts, for each of the cells, the [Lattice.Moore] neighbours that hold a wanted
+// value. It yields the index in cells and the count. Pass one wanted value for all the cells, or
+// one for each. The grid holds a value for each cell of l, as [GridReader.Cells] returns them.
+// Values of one byte are counted a row at a time.
 func CountAround[T comparable](l Lattice, grid []T, cells []Cell, radius int, wanted ...T) iter.Seq2[int, int] {
 	return func(yield func(int, int) bool) { countAround(l, grid, cells, radius, wanted, yield) }
 }

@@ -6,9 +6,9 @@ import (
 	"slices"
 )
 
-// Histogram counts numbers in bins of equal width from Low to High. Each bin
-// includes its lower edge, and the last its upper edge too. An edge is the number that
-// one would write for it, so 0.29 starts bin 29 of 100 from 0 to 1. It is plain data.
+// Histogram counts numbers in bins of equal width from Low to High. Each bin includes its lower
+// edge, and the last its upper edge too. Edges fall on the decimal numbers that you would expect,
+// so 0.29 starts bin 29 of 100 from 0 to 1. It is plain data.
 type Histogram struct {
 	Low, High float64
 	Bins      []int
@@ -16,7 +16,7 @@ type Histogram struct {
 	Below, Above, NaN int
 }
 
-// NewHistogram returns w's reduction with this name that counts numbers in bins.
+// NewHistogram returns w's reduction with this name, which counts numbers in bins.
 func NewHistogram(w *World, name string, low, high float64, bins int) Reduction[Histogram] {
 	if width := high - low; bins < 1 || !(width > 0) || math.IsInf(width*float64(bins), 0) {
 		panic(fmt.Sprintf("shoal: the histogram %q has %d bins from %v to %v; give at least one, and finite edges that rise",

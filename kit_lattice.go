@@ -24,8 +24,8 @@ func (l Lattice) Contains(c Cell) bool {
 	return uint(c.X) < uint(l.Width) && uint(c.Y) < uint(l.Height)
 }
 
-// Index returns c's number, counting row by row. A cell beyond the edges wraps
-// round on a torus, and otherwise panics.
+// Index returns c's number, counting row by row. On a torus, a cell beyond the edges wraps around.
+// Otherwise Index panics for such a cell.
 func (l Lattice) Index(c Cell) int { return l.indexOr(c, 0, Lattice.indexBeyond) }
 
 // indexOn is Index for a lattice on which these axes wrap too.
@@ -51,7 +51,7 @@ func (l Lattice) axes(wraps Axes) AxisLattice {
 	return AxisLattice{l.Width, l.Height, wraps}
 }
 
-// Cell reverses [Lattice.Index].
+// Cell returns the cell with this [Lattice.Index].
 func (l Lattice) Cell(index int) Cell {
 	if uint(index|l.Width) <= math.MaxInt32 { // a narrow division takes as little as a third of the time
 		y := int(uint32(index) / uint32(l.Width))
@@ -63,8 +63,8 @@ func (l Lattice) Cell(index int) Cell {
 // mooreSteps lead from a cell to the 8 that touch it, row by row.
 var mooreSteps = [...]Cell{{-1, -1}, {0, -1}, {1, -1}, {-1, 0}, {1, 0}, {-1, 1}, {0, 1}, {1, 1}}
 
-// Moore yields the other cells within a square of this radius round c, each
-// once, row by row. With radius 1 those are the 8 that touch it.
+// Moore yields the other cells within a square of this radius around c, each once, row by row. With
+// radius 1 those are the 8 that touch it.
 func (l Lattice) Moore(c Cell, radius int) iter.Seq[Cell] {
 	return func(yield func(Cell) bool) {
 		if x, y := c.X, c.Y; radius == 1 && l.surrounds(c) {
@@ -77,8 +77,8 @@ func (l Lattice) Moore(c Cell, radius int) iter.Seq[Cell] {
 	}
 }
 
-// VonNeumann yields the other cells within so many steps along the axes from c,
-// each once, row by row. With radius 1 those are the 4 that share an edge with it.
+// VonNeumann yields the other cells that are at most radius steps from c along the axes, each once,
+// row by row. With radius 1 those are the 4 that share an edge with it.
 func (l Lattice) VonNeumann(c Cell, radius int) iter.Seq[Cell] {
 	return func(yield func(Cell) bool) {
 		if x, y := c.X, c.Y; radius == 1 && l.surrounds(c) {

@@ -25,8 +25,8 @@ func (l AxisLattice) Contains(c Cell) bool {
 	return Lattice{Width: l.Width, Height: l.Height}.Contains(c)
 }
 
-// Index returns c's number, counting row by row. A cell beyond an edge wraps round
-// if that axis does, and otherwise panics.
+// Index returns c's number, counting row by row. A cell beyond an edge wraps around if that axis
+// wraps. Otherwise Index panics.
 func (l AxisLattice) Index(c Cell) int { return l.indexOr(c, AxisLattice.indexBeyond) }
 
 // indexOr is written out as [Lattice.indexOr] is, since a conversion to that would be too much to inline.
@@ -42,10 +42,10 @@ func (l AxisLattice) indexBeyond(c Cell) int {
 	return c.Y*l.Width + c.X
 }
 
-// Cell reverses [AxisLattice.Index].
+// Cell returns the cell with this [AxisLattice.Index].
 func (l AxisLattice) Cell(index int) Cell { return Lattice{Width: l.Width}.Cell(index) }
 
-// Inside returns c wrapped round the axes that wrap, and whether it is then between the walls.
+// Inside returns c wrapped around the axes that wrap, and whether it is then between the walls.
 func (l AxisLattice) Inside(c Cell) (Cell, bool) {
 	if l.Wrap&WrapX != 0 {
 		c.X = modulo(c.X, l.Width)
@@ -72,7 +72,7 @@ func (l AxisLattice) wrap(c Cell) Cell {
 	return Cell{modulo(c.X, l.Width), modulo(c.Y, l.Height)}
 }
 
-// Moore is [Lattice.Moore].
+// Moore yields the other cells in a square of this radius around c, as [Lattice.Moore] does.
 func (l AxisLattice) Moore(c Cell, radius int) iter.Seq[Cell] {
 	return func(yield func(Cell) bool) {
 		if plain := l.lattice(); radius == 1 && plain.surrounds(c) {
@@ -83,7 +83,7 @@ func (l AxisLattice) Moore(c Cell, radius int) iter.Seq[Cell] {
 	}
 }
 
-// VonNeumann is [Lattice.VonNeumann].
+// VonNeumann yields the other cells within radius steps of c, as [Lattice.VonNeumann] does.
 func (l AxisLattice) VonNeumann(c Cell, radius int) iter.Seq[Cell] {
 	return func(yield func(Cell) bool) {
 		if plain := l.lattice(); radius == 1 && plain.surrounds(c) {

@@ -13,11 +13,11 @@ func (l Lattice) RandomNeighbour(c Cell, r *Rand) Cell {
 	return l.axes(0).randomNeighbourAtEdge(c, r)
 }
 
-// Wander moves each cell to a [Lattice.RandomNeighbour]. There is a cell for each of
-// the task's entities, whose stream with this salt decides its step.
+// Wander replaces each of the cells with a [Lattice.RandomNeighbour] of it. Pass one cell for each
+// of the task's entities. The entity's random stream with this salt decides its step.
 func (l Lattice) Wander(t *Task, cells []Cell, salt uint64) { l.axes(0).Wander(t, cells, salt) }
 
-// Wander is [Lattice.Wander].
+// Wander replaces each of the cells with a random neighbour, as [Lattice.Wander] does.
 func (l AxisLattice) Wander(t *Task, cells []Cell, salt uint64) {
 	entities, inner := t.entitiesFor(len(cells)), l.lattice().inner(1)
 	draws := t.Float64s(salt)[:len(cells)]
@@ -37,10 +37,10 @@ func (c Cell) moore(number uint64) Cell {
 	return Cell{c.X + step.X, c.Y + step.Y}
 }
 
-// RandomCell is [Lattice.RandomCell].
+// RandomCell returns any cell, each equally likely.
 func (l AxisLattice) RandomCell(r *Rand) Cell { return l.lattice().RandomCell(r) }
 
-// RandomNeighbour is [Lattice.RandomNeighbour].
+// RandomNeighbour returns a random cell that touches c, as [Lattice.RandomNeighbour] does.
 func (l AxisLattice) RandomNeighbour(c Cell, r *Rand) Cell {
 	if plain := l.lattice(); plain.surrounds(c) {
 		return plain.RandomNeighbour(c, r)

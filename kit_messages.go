@@ -10,10 +10,10 @@ import (
 // Messages carries values of type T to one entity or to all. They are how one
 // entity changes another: the addressee reads its messages and changes itself.
 //
-// What a system sends can be read from its end until its next turn: by the later
-// systems of that tick, and by the earlier ones and itself when their schedule next
-// runs. So a system that runs in every tick sees each message once. Other schedules
-// can read it in the next tick only. [Stats] counts the messages that are lost.
+// A system's messages can be read from when it ends until it runs again. Later systems see them in
+// the same tick. Earlier systems, and the sender itself, see them when their schedule next runs. So
+// a system that runs in every tick sees each message once. Other schedules can read them in the
+// next tick only. [Stats] counts the messages that are lost.
 //
 // Messages is an immutable value, safe to copy and to share.
 type Messages[T any] struct {
@@ -32,8 +32,8 @@ func (m Messages[T]) Write(sys *System) MessagesWriter[T] {
 	return sendTo(m.part.Use(sys), m.state, (*group.Post[T]).SealFor, (*group.Post[T]).Fill)
 }
 
-// MessagesWriter sends messages. It is an immutable value, for the tasks of the
-// system that asked for it.
+// MessagesWriter sends messages. It is an immutable value, for use only in the tasks of the system
+// that obtained it.
 type MessagesWriter[T any] struct {
 	use  *Use
 	post *group.Post[T]
@@ -46,7 +46,7 @@ func (w MessagesWriter[T]) Send(t *Task, to Entity, v T) {
 	})
 }
 
-// Broadcast sends v to all.
+// Broadcast sends v to all entities.
 func (w MessagesWriter[T]) Broadcast(t *Task, v T) {
 	w.post.SendAll(w.use.Worker(t), v)
 }
@@ -56,15 +56,16 @@ func (m Messages[T]) Read(sys *System) MessagesReader[T] {
 	return MessagesReader[T]{receiveFrom(m.part.Use(sys), m.state)}
 }
 
-// MessagesReader reads messages. It is an immutable value, for the body of the
-// system that asked for it.
+// MessagesReader reads messages. It is an immutable value, for use only in the body of the system
+// that obtained it.
 type MessagesReader[T any] struct{ *inbox[group.Mail[T]] }
 
-// For yields the messages to e and to all: by sending system in the order they
-// ran, its broadcasts first, and then by chunk and call.
+// For yields the messages sent to e, and the broadcasts. They come in the order in which the
+// sending systems ran. Each system's broadcasts come first, and then its other messages, by chunk
+// and then by call.
 func (r MessagesReader[T]) For(e Entity) iter.Seq[T] { return r.letters(e, 2) }
 
-// Broadcasts yields only the messages to all, in the same order.
+// Broadcasts yields only the broadcast messages, in the same order as [MessagesReader.For].
 func (r MessagesReader[T]) Broadcasts() iter.Seq[T] { return r.letters(Entity{}, 1) }
 
 // letters yields from each bag the first so many of two kinds: the letters to

@@ -9,11 +9,10 @@ import (
 	"github.com/shoal-ecs/shoal/internal/step"
 )
 
-// Neighbours finds the points within a radius of a place, in 2D or 3D. It holds
-// the points as systems last put them. Each carries a payload
-// of type P, such as a velocity, so that a search need not look entities up;
-// use struct{} for none. Points may stray outside a box that does not wrap.
-// To search round every point, or visit every pair, a [Survey] is faster.
+// Neighbours finds the points within a radius of a place, in 2D or 3D. It holds the points as
+// systems last put them. Each point carries a payload of type P, such as a velocity, so that a
+// search need not look entities up; use struct{} for none. Points may stray outside a box that does
+// not wrap. To search from every point, or visit every pair, a [Survey] is faster.
 //
 // Neighbours is an immutable value, safe to copy and to share.
 type Neighbours[P any] struct {
@@ -80,7 +79,7 @@ func (neighboursDefinition[P]) Trim(s *neighboursState[P]) {
 // Neighbour is a point that a search found. It is a plain value.
 type Neighbour[P any] struct {
 	Payload P
-	// Offset is the shortest way from the place searched to the point.
+	// Offset is the shortest vector from the place searched to the point.
 	Offset Vec
 	// Squared is the square of the offset's length.
 	Squared float64
@@ -119,8 +118,8 @@ func (n Neighbours[P]) ensure() func() {
 // that its tasks put. They are sorted in parallel.
 func (n Neighbours[P]) Write(sys *System) NeighboursWriter[P] { return n.fill(sys, true) }
 
-// Add is [Neighbours.Write], but keeps the points that earlier systems have put in
-// the same tick. They are all sorted again.
+// Add declares that the system adds points. Unlike [Neighbours.Write], it keeps the points that
+// earlier systems have put in the same tick. All the points are sorted again.
 func (n Neighbours[P]) Add(sys *System) NeighboursWriter[P] { return n.fill(sys, false) }
 
 func (n Neighbours[P]) fill(sys *System, replace bool) NeighboursWriter[P] {
@@ -138,8 +137,8 @@ func (n Neighbours[P]) fill(sys *System, replace bool) NeighboursWriter[P] {
 	})}
 }
 
-// NeighboursWriter fills [Neighbours]. It is an immutable value, for the tasks
-// of the system that asked for it.
+// NeighboursWriter fills [Neighbours]. It is an immutable value, for use only in the tasks of the
+// system that obtained it.
 type NeighboursWriter[P any] struct {
 	use    *Use
 	box    Box
@@ -170,8 +169,8 @@ func (n Neighbours[P]) Read(sys *System) NeighboursReader[P] {
 	return NeighboursReader[P]{u, n.state, n.turns, perWorker[space.Searcher[P]](u)}
 }
 
-// NeighboursReader searches [Neighbours]. It is an immutable value, for the
-// tasks of the system that asked for it.
+// NeighboursReader searches [Neighbours]. It is an immutable value, for use only in the tasks of
+// the system that obtained it.
 type NeighboursReader[P any] struct {
 	use       *Use
 	state     *neighboursState[P]
@@ -179,10 +178,10 @@ type NeighboursReader[P any] struct {
 	searchers []space.Searcher[P] // by worker
 }
 
-// Near returns the points at most the radius from a place, as [Vec.Len] measures,
-// each once and in a fixed order, but for those of the entity self, which may be
-// zero. The slice is good until the task's next call. A place that is NaN or
-// infinite fails the task.
+// Near returns the points within the radius of a place, each once and in a fixed order. A point
+// exactly at the radius, as [Vec.Len] measures it, is included. The points of the entity self are
+// left out; pass the zero Entity to keep all. The slice is valid until the task's next call. A
+// place that is NaN or infinite fails the task.
 func (r NeighboursReader[P]) Near(t *Task, self Entity, at Vec) []Neighbour[P] {
 	worker := r.use.Worker(t).Index()
 	if !at.finite() {
@@ -193,8 +192,9 @@ func (r NeighboursReader[P]) Near(t *Task, self Entity, at Vec) []Neighbour[P] {
 	return space.Near[Neighbour[P]](&r.searchers[worker], &r.state.sorted, self, &inside)
 }
 
-// Within is [NeighboursReader.Near] with another radius for this call, from 0 up. A smaller
-// one saves time. A larger one finds all that it should, but more slowly than [Neighbours] made for it.
+// Within is like [NeighboursReader.Near], but searches within the given radius, which may be 0 or
+// more. A smaller radius than that of the [Neighbours] saves time. A larger one still finds every
+// point, but more slowly than Neighbours made with that radius.
 func (r NeighboursReader[P]) Within(t *Task, self Entity, at Vec, radius float64) []Neighbour[P] {
 	if !(radius >= 0) {
 		panic(fmt.Sprintf("shoal: Within has the radius %v; give a number from 0 up", radius))
@@ -205,9 +205,10 @@ func (r NeighboursReader[P]) Within(t *Task, self Entity, at Vec, radius float64
 	return nil
 }
 
-// Nearest is [NeighboursReader.Near] for the k points nearest to a place, however far
-// off they are, or all if there are fewer. The nearest comes first, and of those that
-// are as near, the one with the lowest [Entity.Bits]. It is fastest if the radius holds a few more than k.
+// Nearest returns the k points nearest to a place, however far away they are, or all the points if
+// there are fewer. They are sorted by distance, and ties by the lowest [Entity.Bits]. It is fastest
+// if a few more than k points lie within the radius. In other respects it is like
+// [NeighboursReader.Near].
 func (r NeighboursReader[P]) Nearest(t *Task, self Entity, at Vec, k int) []Neighbour[P] {
 	if k < 0 {
 		panic(fmt.Sprintf("shoal: Nearest is asked for %d points; give a number from 0 up", k))

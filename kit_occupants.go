@@ -70,7 +70,7 @@ func (s *occupantsState) moveTo(shape Lattice, wrapped bool) bool {
 	return true
 }
 
-// NewOccupants returns w's lists with this name. New ones start empty.
+// NewOccupants returns w's occupants with this name. New ones start empty.
 func NewOccupants(w *World, name string, shape Lattice) Occupants {
 	return newOccupants(w, name, occupantsDefinition{shape: shape})
 }
@@ -83,7 +83,8 @@ func newOccupants(w *World, name string, d occupantsDefinition) Occupants {
 	return Occupants{shape, p, state, d.wraps}
 }
 
-// At is [OccupantsReader.At], for use outside ticks. The slice is the caller's to keep.
+// At returns a cell's entities, like [OccupantsReader.At], but outside a tick. The caller may keep
+// the slice.
 func (o Occupants) At(c Cell) []Entity {
 	o.part.MustBeOutsideTick()
 	i := o.indexOn(c, o.wraps)
@@ -95,8 +96,8 @@ func (o Occupants) Read(sys *System) OccupantsReader {
 	return OccupantsReader{o.part.Use(sys).Read(), o.state, o.wraps}
 }
 
-// OccupantsReader reads [Occupants]. It is an immutable value, for the body of
-// the system that asked for it.
+// OccupantsReader reads [Occupants]. It is an immutable value, for use only in the body of the
+// system that obtained it.
 type OccupantsReader struct {
 	use   *Use
 	state *occupantsState
@@ -117,8 +118,8 @@ func (r OccupantsReader) At(c Cell) []Entity {
 // its tasks put. They are built in parallel.
 func (o Occupants) Write(sys *System) OccupantsWriter { return o.fill(sys, true) }
 
-// Add is [Occupants.Write], but keeps what earlier systems have put in the same
-// tick. In each cell, those entities come first.
+// Add declares that the system adds entities to the lists. Unlike [Occupants.Write], it keeps the
+// entities that earlier systems have put in the same tick. In each cell, those entities come first.
 func (o Occupants) Add(sys *System) OccupantsWriter { return o.fill(sys, false) }
 
 func (o Occupants) fill(sys *System, replace bool) OccupantsWriter {
@@ -141,8 +142,8 @@ func (o Occupants) fill(sys *System, replace bool) OccupantsWriter {
 	}).sorter, o.wraps}
 }
 
-// OccupantsWriter fills [Occupants]. It is an immutable value, for the tasks of
-// the system that asked for it.
+// OccupantsWriter fills [Occupants]. It is an immutable value, for use only in the tasks of the
+// system that obtained it.
 type OccupantsWriter struct {
 	use    *Use
 	state  *occupantsState

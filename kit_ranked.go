@@ -10,7 +10,7 @@ import (
 // in a random order, and each took the best on its list that was still free. The
 // order is fresh in each tick, and reproducible.
 //
-// Systems use it as they do [Claims], and it too is settled in parallel.
+// Systems use it as they do [Claims], and it is also settled in parallel.
 //
 // RankedClaims is an immutable value, safe to copy and to share.
 type RankedClaims[K comparable] struct {
@@ -34,26 +34,27 @@ func (c RankedClaims[K]) Write(sys *System) RankedClaimsWriter[K] {
 	return RankedClaimsWriter[K]{g, u}
 }
 
-// RankedClaimsWriter asks for things. It is an immutable value, for the tasks of
-// the system that asked for it.
+// RankedClaimsWriter asks for things. It is an immutable value, for use only in the tasks of the
+// system that obtained it.
 type RankedClaimsWriter[K comparable] struct {
 	gate[K]
 	use *Use
 }
 
-// Ask has the live entity e ask for any number of things, the best first, of which
-// it wins one at most. The keys are copied. A second call for e panics, as in [ClaimsWriter.Ask].
+// Ask enters the live entity e in the contest for any number of keys, with its first choice first.
+// It wins at most one of them. The keys are copied. A second call for e panics, as in
+// [ClaimsWriter.Ask].
 func (w RankedClaimsWriter[K]) Ask(t *Task, e Entity, keys ...K) {
 	w.admit(t, e)
 	w.contest.Rank(w.use.Worker(t).Index(), e, keys)
 }
 
-// Room says how many entities each thing has room for, which is otherwise one. With
-// 0 or less, nobody gets it.
+// Room sets how many entities can win each key, which is otherwise one. If room returns 0 or less,
+// nobody wins that key.
 //
-// The calls run in parallel after the system's body, once for each thing that
-// somebody comes to, and may read what the system has declared. The system must be
-// the last that asks. Room holds also in the ticks in which the system is skipped.
+// The calls run in parallel after the system's body, once for each key that an asker reaches in its
+// list, and may read what the system has declared. The system must be the last that asks. Room also
+// applies in the ticks in which the system is skipped.
 func (w RankedClaimsWriter[K]) Room(room func(key K) int) {
 	u := w.use.part.Use(w.sys)
 	type rooms struct{}
@@ -70,8 +71,8 @@ func (c RankedClaims[K]) Read(sys *System) RankedClaimsReader[K] {
 	return RankedClaimsReader[K]{c.state.outcomesFor(c.part.Use(sys), contest.SettleRanked(nil)).use, contest}
 }
 
-// RankedClaimsReader reads the outcome of ranked claims. It is an immutable value,
-// for the body of the system that asked for it.
+// RankedClaimsReader reads the outcome of ranked claims. It is an immutable value, for use only in
+// the body of the system that obtained it.
 type RankedClaimsReader[K comparable] struct {
 	use     *Use
 	contest *contest.Contest[K]

@@ -11,8 +11,8 @@ import (
 // on a value of its own, and when the system ends those are combined in the
 // fixed order, so even the rounding of a sum is the same on any worker count.
 //
-// The result covers the writing systems of the latest tick in which any ran. It
-// is empty before that, and if they had no entities to visit.
+// The result covers the writing systems of the latest tick in which any ran. It is empty until one
+// of them has run, and also if they had no entities to visit.
 //
 // A Reduction is an immutable value, safe to copy and to share.
 type Reduction[T any] struct {
@@ -75,9 +75,9 @@ func newReduction[T any](w *World, name string, f *fold[T]) Reduction[T] {
 	return Reduction[T]{p, state, f}
 }
 
-// NewReduction returns w's reduction with this name, for a fold of the caller's
-// own. The result and each task's value start as a copy of identity, made by assignment.
-// Combining with identity must change nothing, like 0 in a sum.
+// NewReduction returns w's reduction with this name, which merges the tasks' values with combine.
+// The result and each task's value start as a copy of identity, made by assignment. Combining with
+// identity must change nothing, like 0 in a sum.
 func NewReduction[T any](w *World, name string, identity T, combine func(a, b T) T) Reduction[T] {
 	return newReduction(w, name, &fold[T]{
 		reset: func(v *T) { *v = identity },
@@ -85,8 +85,8 @@ func NewReduction[T any](w *World, name string, identity T, combine func(a, b T)
 	})
 }
 
-// NewCollection returns w's reduction with this name that lists values in the
-// fixed order. Each task appends to its own slice.
+// NewCollection returns w's reduction with this name, which lists values in the fixed order. Each
+// task appends to its own slice.
 func NewCollection[T any](w *World, name string) Reduction[[]T] {
 	return newReduction(w, name, &fold[[]T]{
 		reset: func(v *[]T) {
@@ -113,8 +113,8 @@ func NewCollection[T any](w *World, name string) Reduction[[]T] {
 	})
 }
 
-// Value returns the result, outside ticks. A collection's slice and a histogram's
-// bins are copies, which the caller may keep.
+// Value returns the result, outside a tick. A collection's slice and a histogram's bins are copies,
+// which the caller may keep.
 func (r Reduction[T]) Value() T {
 	r.part.MustBeOutsideTick()
 	if r.fold.clone == nil {
@@ -183,8 +183,8 @@ func (r Reduction[T]) combine(c *contributions[T], tick uint64) int {
 	return len(c.tasks)
 }
 
-// ReductionWriter gives tasks their own values for a [Reduction]. It is an immutable
-// value, for the tasks of the system that asked for it.
+// ReductionWriter gives tasks their own values for a [Reduction]. It is an immutable value, for use
+// only in the tasks of the system that obtained it.
 type ReductionWriter[T any] struct {
 	use  *Use
 	fold *fold[T]

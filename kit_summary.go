@@ -4,9 +4,8 @@ import (
 	"math"
 )
 
-// Summary is the count, sum, mean, variance and extremes of some numbers. The
-// zero Summary is empty, and then all but its count and sum are NaN. It is a
-// plain value.
+// Summary is the count, sum, mean, variance and extremes of some numbers. The zero Summary is
+// empty, and then every statistic except the count and the sum is NaN. It is a plain value.
 type Summary struct {
 	count          int64
 	sum, mean      float64
@@ -14,7 +13,7 @@ type Summary struct {
 	least, largest float64
 }
 
-// NewSummary returns w's reduction with this name that summarises numbers.
+// NewSummary returns w's reduction with this name, which gathers numbers into a [Summary].
 func NewSummary(w *World, name string) Reduction[Summary] {
 	return NewReduction(w, name, Summary{}, mergeSummaries)
 }
@@ -42,10 +41,10 @@ func mergeSummaries(a, b Summary) Summary {
 // Count returns how many numbers there are.
 func (s Summary) Count() int { return int(s.count) }
 
-// Sum returns their sum.
+// Sum returns the sum of the numbers.
 func (s Summary) Sum() float64 { return s.sum }
 
-// Mean returns their mean, which lies between Min and Max however it was rounded.
+// Mean returns the mean of the numbers. It always lies between Min and Max, despite rounding.
 func (s Summary) Mean() float64 {
 	mean := s.sum / float64(s.count)
 	if math.IsInf(mean, 0) && !math.IsNaN(s.mean) {
@@ -54,18 +53,17 @@ func (s Summary) Mean() float64 {
 	return min(max(mean, s.least), s.largest)
 }
 
-// Variance returns their mean squared distance from the mean: the variance of a
-// whole population, divided by the count and not by one less.
-// It is at most the square of half the way from Min to Max.
+// Variance returns the population variance of the numbers, which divides by the count and not by
+// one less. It is at most ((Max − Min) / 2)².
 func (s Summary) Variance() float64 {
 	half := float64(s.largest/2) - float64(s.least/2)
 	return min(s.spread/float64(s.count), half*half)
 }
 
-// Min returns the least of them.
+// Min returns the smallest number.
 func (s Summary) Min() float64 { return s.unlessEmpty(s.least) }
 
-// Max returns the largest of them.
+// Max returns the largest number.
 func (s Summary) Max() float64 { return s.unlessEmpty(s.largest) }
 
 func (s Summary) unlessEmpty(x float64) float64 {

@@ -9,13 +9,13 @@ import (
 	"github.com/shoal-ecs/shoal/internal/step"
 )
 
-// Survey works out a result of type R for each point of a [Neighbours], from the
-// points near it. One system has [Survey.EachPoint] or [Survey.EachPair] as its
-// body, and others collect the results by entity. They last until it runs again.
+// Survey computes a result of type R for each point of a [Neighbours], from the points near it. One
+// system has [Survey.EachPoint] or [Survey.EachPair] as its body, and other systems read the
+// results by entity. The results last until that system runs again.
 //
-// It takes the points in the order in which they lie in space, so it is faster
-// than calling [NeighboursReader.Near] for each entity. Each point must have an
-// entity of its own, or the system fails.
+// A survey visits the points in the order in which they lie in space, so it is faster than calling
+// [NeighboursReader.Near] for each entity. Each point must have an entity of its own, or the system
+// fails.
 //
 // A Survey is an immutable value, safe to copy and to share.
 type Survey[R, P any] struct {
@@ -48,8 +48,8 @@ func (surveyDefinition[R]) Trim(s *surveyState[R]) {
 	s.Pairs.Trim()
 }
 
-// SurveyPoint is a point, as it was put, with its result so far. It is lent to a
-// function for one call, which may change only the Result.
+// SurveyPoint is a point, as it was put, with its result so far. A visit function may use it only
+// during the call, and may change only the Result.
 type SurveyPoint[R, P any] struct {
 	Payload P
 	At      Vec
@@ -58,7 +58,8 @@ type SurveyPoint[R, P any] struct {
 	Result R
 }
 
-// NewSurvey returns w's survey with this name, of these neighbours. A new one has no results.
+// NewSurvey returns w's survey with this name, over the points of the given [Neighbours]. A new one
+// has no results.
 func NewSurvey[R, P any](w *World, name string, of Neighbours[P]) Survey[R, P] {
 	of.part.mustBeOf(w)
 	id := partID{kind: "survey", name: name}
@@ -69,8 +70,8 @@ func NewSurvey[R, P any](w *World, name string, of Neighbours[P]) Survey[R, P] {
 	return Survey[R, P]{p, state, of}
 }
 
-// EachPoint gives the system a body that calls visit for each point, in parallel,
-// with what [NeighboursReader.Near] would find from there.
+// EachPoint gives the system a body that calls visit for each point, in parallel, with the points
+// that [NeighboursReader.Near] would find from that point.
 func (s Survey[R, P]) EachPoint(sys *System, visit func(t *Task, p *SurveyPoint[R, P], others []Neighbour[P])) {
 	type scratch struct {
 		point    SurveyPoint[R, P]
@@ -110,16 +111,16 @@ func (p *SurveyPoint[R, P]) reset(to *space.Point[P]) {
 // shares with other tasks.
 const pairChunk = 1024
 
-// EachPair gives the system a body that calls visit once for each pair of points
-// within the radius, in parallel. Either may be a. The offset is the shortest way
-// from a to b, and squared is the square of its length.
+// EachPair gives the system a body that calls visit once for each pair of points within the radius,
+// in parallel. Either point of a pair may be passed as a. The offset is the shortest vector from a
+// to b, and squared is the square of its length.
 //
-// Each task has its own Result for a point, for visit to add to. Those of several
-// tasks are then combined with add, in a fixed order. Adding a zero R must change nothing.
+// Each task has its own Result for a point, for visit to add to. The results of several tasks are
+// then combined with add, in a fixed order. Adding a zero R must change nothing.
 //
-// The pairs within the radius plus skin are listed, and the lists are kept until
-// a point has moved half the skin, come or gone. Any skin from 0 up finds the same
-// pairs; about a tenth of the radius suits points that move slowly.
+// The survey lists the pairs within the radius plus skin. It reuses the lists until a point moves
+// by half the skin, is added or is removed. Any skin from 0 up finds the same pairs; about a tenth
+// of the radius suits points that move slowly.
 func (s Survey[R, P]) EachPair(sys *System, skin float64,
 	visit func(t *Task, a, b *SurveyPoint[R, P], offset Vec, squared float64), add func(a, b R) R,
 ) {
@@ -209,7 +210,7 @@ func mustNotDoBoth(u *Use) {
 	}
 }
 
-// Read declares that the system collects the results.
+// Read declares that the system reads the results.
 func (s Survey[R, P]) Read(sys *System) SurveyReader[R] {
 	u := s.part.Use(sys).Read()
 	mustNotDoBoth(u)
@@ -223,8 +224,8 @@ func (s Survey[R, P]) Read(sys *System) SurveyReader[R] {
 	return SurveyReader[R]{u, &s.state.Results}
 }
 
-// SurveyReader gives the results of a [Survey]. It is an immutable value, for the
-// body of the system that asked for it.
+// SurveyReader gives the results of a [Survey]. It is an immutable value, for use only in the body
+// of the system that obtained it.
 type SurveyReader[R any] struct {
 	use     *Use
 	results *space.Results[R]

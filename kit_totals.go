@@ -5,12 +5,12 @@ import (
 	"github.com/shoal-ecs/shoal/internal/inline"
 )
 
-// Totals are [Messages] that are folded for each addressee, such as the damage
-// dealt to it or the forces on it. They are cheaper when only the sum, the
-// greatest or the like matters. The fold follows the fixed order, so even the
-// rounding of a sum is the same on any worker count.
+// Totals are like [Messages], but combine all the values sent to an entity into one, such as the
+// damage dealt to it or the forces on it. They are cheaper than messages when only the sum, the
+// maximum or the like matters. Values are combined in the fixed order, so even the rounding of a
+// sum is the same on any worker count.
 //
-// What a system sends counts for as long as a message could be read.
+// A total can be read for as long as a message could.
 //
 // Totals is an immutable value, safe to copy and to share.
 type Totals[T any] struct {
@@ -19,10 +19,9 @@ type Totals[T any] struct {
 	fold  *group.Fold[T]
 }
 
-// NewTotals returns w's totals with this name. Each starts as a copy of identity,
-// made by assignment. Combining with identity must change nothing, like 0 in a
-// sum. Several goroutines call combine at once, and it must not write to anything
-// that its arguments point at.
+// NewTotals returns w's totals with this name. Each total starts as a copy of identity, made by
+// assignment. Combining with identity must change nothing, like 0 in a sum. Several goroutines call
+// combine at once, and it must not write to anything that its arguments point at.
 func NewTotals[T any](w *World, name string, identity T, combine func(a, b T) T) Totals[T] {
 	id := partID{kind: "totals", name: name}
 	if combine == nil {
@@ -46,7 +45,7 @@ func (d totalsDefinition[T]) Validate(s *mailState[group.Folded[T]], alive func(
 	return d.mailDefinition.Validate(s, alive)
 }
 
-// Write declares that the system sends values. They are folded, in parallel, when it ends.
+// Write declares that the system sends values. They are combined, in parallel, when it ends.
 func (m Totals[T]) Write(sys *System) MessagesWriter[T] {
 	return sendTo(m.part.Use(sys), m.state, m.fold.Seal, m.fold.Fill)
 }
@@ -56,16 +55,16 @@ func (m Totals[T]) Read(sys *System) TotalsReader[T] {
 	return TotalsReader[T]{receiveFrom(m.part.Use(sys), m.state), m.fold}
 }
 
-// TotalsReader reads [Totals]. It is an immutable value, for the body of the
-// system that asked for it.
+// TotalsReader reads [Totals]. It is an immutable value, for use only in the body of the system
+// that obtained it.
 type TotalsReader[T any] struct {
 	*inbox[group.Folded[T]]
 	fold *group.Fold[T]
 }
 
-// For returns the fold of what was sent to e and to all, or the identity if
-// nothing was. Each sending system has a total of its broadcasts and then one of
-// its messages to e, and these are combined in the order in which the systems ran.
+// For returns the total of the values sent to e and the broadcasts, or the identity if there are
+// none. Each sending system has a subtotal of its broadcasts and then a subtotal of its messages to
+// e. The subtotals are combined in the order in which the systems ran.
 func (r TotalsReader[T]) For(e Entity) T {
 	return inline.Call(func() T {
 		r.use.MustHold()

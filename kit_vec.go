@@ -8,8 +8,8 @@ import (
 
 // Vec is a point or an offset in continuous space. In 2D, Z stays 0. It is a plain value.
 //
-// Its methods round their own products, so they give the same bits on every processor.
-// Wrap a product that you put in a field in float64(), or Add may be fused with it.
+// Its methods round their own products, so they give the same bits on every processor. If you store
+// a product in a field, wrap it in float64(), or the compiler may fuse it with the addition in Add.
 type Vec struct{ X, Y, Z float64 }
 
 // Add returns v + u.
@@ -30,8 +30,8 @@ func (v Vec) Len() float64 { return math.Sqrt(v.Dot(v)) }
 // finite relies on x-x being NaN for an infinite x, as for NaN itself.
 func (v Vec) finite() bool { return v.Sub(v) == Vec{} }
 
-// Box is the space from the origin to Size, with ends that are joined if Wrap
-// is set. A Size.Z of 0 makes it 2D. It is a plain value.
+// Box is the space from the origin to Size. If Wrap is set, it wraps around on every axis. A Size.Z
+// of 0 makes it 2D. It is a plain value.
 type Box struct {
 	Size Vec
 	Wrap bool
@@ -45,7 +45,7 @@ func (b Box) period() space.Vec {
 	return space.Vec(b.Size)
 }
 
-// Inside returns p brought into the box by whole turns, if it wraps, or else p.
+// Inside returns p wrapped into the box. If the box does not wrap, it returns p unchanged.
 func (b Box) Inside(p Vec) Vec {
 	if !b.Wrap {
 		return p
@@ -71,7 +71,7 @@ func wrapFar(x, size float64) float64 {
 	return x
 }
 
-// Offset returns the shortest way from one point to another.
+// Offset returns the shortest vector from one point to another.
 func (b Box) Offset(from, to Vec) Vec {
 	d := b.Inside(to).Sub(b.Inside(from))
 	if !b.Wrap {

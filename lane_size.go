@@ -6,15 +6,14 @@ import (
 	"github.com/shoal-ecs/shoal/scheduler"
 )
 
-// Spawns tells the schedule how many entities the system is about to spawn, spread
-// evenly over its entities or indices. Without it, the schedule goes by earlier
-// ticks, and the tasks of a sudden burst run one after another.
+// Spawns tells the schedule how many entities the system is about to spawn, spread evenly over its
+// entities or indices. Without it, the schedule estimates from earlier ticks, and the tasks of a
+// sudden burst run one after another.
 //
-// count gets the number of entities that match the system, which is 0 for a Range.
-// It is called in each tick, before any system since the last barrier has started
-// and whatever the conditions will say, and may read what the system has declared.
-// Like the chunk size, it can change handles. A count that is far too high leaves
-// unused slots, which take memory.
+// count receives the number of entities that match the system, which is 0 for a Range. It is called
+// in every tick, even if the system's conditions will skip the body, and before any system after
+// the previous barrier starts. It may read what the system has declared. Like the chunk size, it
+// can change handles. A count that is far too high leaves unused slots, which take memory.
 func (sys *System) Spawns(count func(entities int) int) {
 	sys.mustSetUp()
 	sys.expected = count

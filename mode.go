@@ -147,8 +147,8 @@ func (w *World) betweenTicks(f func() error) error {
 	})
 }
 
-// Lock defers all changes to the world until the function it returns is called.
-// Until then readers see the world as it was, and pointers into it stay good.
+// Lock defers all changes to the world until the function it returns is called. Until then readers
+// see the world as it was, and pointers into it stay valid.
 //
 // Locks nest, and any number of goroutines may hold them. The deferred changes
 // apply, in call order, when the last lock or query loop ends, so locks that

@@ -35,37 +35,40 @@ func (o *observer) String() string {
 	return fmt.Sprintf("observer %q", o.name)
 }
 
-// OnSpawn has observe called for each entity that comes to life, until cancel
-// is called. The name is for error messages.
+// OnSpawn adds an observer that is called for each entity that is spawned, until cancel is called.
+// The name is for error messages.
 //
-// Observers run one at a time, once changes have applied: in the fixed order of
-// the changes, cascades last, and for one change as they were registered. They
-// may use the world as set-up code does, and what they change applies before
-// the barrier ends. A chain of observers that set each other off is taken for
-// endless after 10,000 links, or if it branches into about a million calls.
-// That is a panic naming the observer. Any panic in one drops the calls still
-// owed; at a barrier it ends the Run with an error naming the observer.
+// Observers run one at a time, after the changes have applied. The calls follow the fixed order of
+// the changes, with cascades last. Observers of the same change run in the order in which they were
+// added. They may use the world as code outside a tick does, and their changes apply before the
+// barrier ends.
 //
-// With observers, changes to an idle world take turns, and one goroutine may
-// make the calls for another's changes.
+// If observers keep triggering each other, the world panics and names the observer: at a depth of
+// 10,000, or after about a million calls if the chain branches. Any panic in an observer drops the
+// pending calls. At a barrier, it ends the Run with an error naming the observer.
+//
+// In an idle world with observers, changes from several goroutines apply one at a time, and one
+// goroutine may call the observers for another's changes.
 func (w *World) OnSpawn(name string, observe func(e Entity)) (cancel func()) {
 	return w.observe(&observer{name: name, gains: true, call: func(e Entity, _ store.Value) { observe(e) }})
 }
 
-// OnDespawn is [World.OnSpawn] for each entity that dies. It is dead by then;
-// [Component.OnRemove] gets its values, and [Relation.LastTarget] its targets.
+// OnDespawn adds an observer that is called for each entity that dies. The entity is dead by then:
+// use [Component.OnRemove] for its values, and [Relation.LastTarget] for its targets.
+// [World.OnSpawn] gives the rules for observers.
 func (w *World) OnDespawn(name string, observe func(e Entity)) (cancel func()) {
 	return w.observe(&observer{name: name, call: func(e Entity, _ store.Value) { observe(e) }})
 }
 
-// OnAdd is [World.OnSpawn] for each entity that gains the component, by a spawn
-// too, with the value it got. Replacing a value is no addition.
+// OnAdd adds an observer that is called for each entity that gains the component, including by a
+// spawn, with the new value. Replacing a value does not call it. [World.OnSpawn] gives the rules
+// for observers.
 func (p Component[T]) OnAdd(name string, observe func(e Entity, v T)) (cancel func()) {
 	return p.observe(name, true, observe)
 }
 
-// OnRemove is [World.OnSpawn] for each entity that loses the component, by its
-// death too, with the value it had.
+// OnRemove adds an observer that is called for each entity that loses the component, including by
+// its death, with the old value. [World.OnSpawn] gives the rules for observers.
 func (p Component[T]) OnRemove(name string, observe func(e Entity, old T)) (cancel func()) {
 	return p.observe(name, false, observe)
 }

@@ -13,30 +13,31 @@ import (
 // This file and part_use.go are the extension point: all that the engine and the
 // kit know of each other. What only the root's kit needs is not exported.
 
-// A Definition is the settings of a [Part], with what the engine cannot work out
-// from its state of type S. That must be data which [World.Save] can store.
+// A Definition holds the settings of a [Part], and creates, validates and trims the part's state.
+// The state's type S must be data that [World.Save] can store.
 //
-// A Definition must be immutable, since a world shares it with its clones. Its
-// methods are called while the world is held, and may not call the world.
+// A Definition must be immutable, since a world shares it with its clones. Its methods are called
+// while other calls on the world wait, so they must not call the world.
 type Definition[S any] interface {
 	// NewState returns the state that the part starts with.
 	NewState() *S
-	// Validate completes "the grid so-and-so…" if a state is broken, or does not suit
-	// the settings. A checksum shows that a file is as it was written, not that Save
-	// wrote it, so this must refuse whatever could index out of range or loop for ever.
-	// The state is not yet any world's, so a derived one may be rebuilt to suit the settings.
+	// Validate returns an error if a state that is being loaded is broken, or does not suit the
+	// settings. The error completes a sentence that starts with the part's name. A file with a
+	// valid checksum need not have come from Save, so Validate must refuse whatever could index out
+	// of range or loop for ever. No world uses the state yet, so Validate may rebuild derived state
+	// to suit the settings.
 	Validate(state *S, alive func(Entity) bool) error
-	// Trim gives back the memory that a state does not use.
+	// Trim releases the memory that a state does not use.
 	Trim(state *S)
 }
 
-// A Forgetter is a [Definition] whose state refers to entities. A world that has
-// none spends nothing on listing its deaths.
+// A Forgetter is a [Definition] whose state refers to entities. A world without a Forgetter spends
+// nothing on listing its deaths.
 type Forgetter[S any] interface {
 	Definition[S]
-	// Forget takes entities that have died, in whatever way, out of the state. It is called
-	// on one goroutine, while no system runs, and before observers hear of the deaths.
-	// The order is the same on any number of workers. Do not change the slice, or keep it.
+	// Forget removes dead entities from the state, however they died. It is called on one
+	// goroutine, while no system runs, and before observers are called for the deaths. The order is
+	// the same on any number of workers. Do not change the slice, or keep it.
 	Forget(state *S, dead []Entity)
 }
 
@@ -73,11 +74,11 @@ type partKind struct {
 	forget     func(state reflect.Value, dead []Entity) // nil unless the definition is a Forgetter
 }
 
-// A Part is named state that a world keeps beside its entities, such as a grid.
-// The engine saves, loads, clones, digests and measures the state by its type.
+// A Part is named state that a world keeps beside its entities, such as a grid. The engine saves,
+// loads, clones, digests and measures the state, working from its Go type.
 //
-// A Part is safe to share. Its state is guarded by what each [Use] declares during
-// a tick, and by the user outside one.
+// A Part is safe to share. During a tick, the access that each [Use] declares guards the state.
+// Outside a tick, the caller must guard it.
 type Part struct {
 	partKind
 	world *World
@@ -90,9 +91,9 @@ type Part struct {
 	fills fills
 }
 
-// NewPart returns w's part of this kind and name, which it makes if there is none,
-// and its state. The state keeps its address, though Load and Restore replace its
-// contents. The kind is a noun for messages and snapshots, such as "grid".
+// NewPart returns w's part of this kind and name, and the part's state. It creates the part if
+// necessary. The state keeps its address, though Load and Restore replace its contents. The kind is
+// a noun for error messages and snapshots, such as "grid".
 func NewPart[S any](w *World, kind, name string, d Definition[S]) (*Part, *S) {
 	if kind == "" {
 		panic(fmt.Sprintf(`shoal: the part %q has no kind; give a noun, such as "grid"`, name))
@@ -127,8 +128,8 @@ func register[S any](w *World, id partID, k keeping, d Definition[S]) (*Part, *S
 // mustBeOf panics unless the part is one of w.
 func (p *Part) mustBeOf(w *World) { w.mustOwn(p.world, p.kind) }
 
-// MustBeOutsideTick guards a part's calls for set-up code. It panics in a tick,
-// except in an exclusive system or an observer.
+// MustBeOutsideTick panics during a tick, except in an exclusive system or an observer. Call it in
+// each method of a part that is meant for use outside a tick.
 func (p *Part) MustBeOutsideTick() { p.world.mustBeOutsideTick() }
 
 func (p *Part) codec() *codec.Codec { return p.walker() }

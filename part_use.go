@@ -9,11 +9,13 @@ import (
 	"github.com/shoal-ecs/shoal/shard"
 )
 
-// A Use is one system's dealings with one [Part]: its declared access, its buffers,
-// and the steps round its body. In a tick the order is [Use.Before], [Use.OnStart], the body's tasks,
-// [Use.After], [Use.AtBarrier] and [Use.OnEnd]. In a [Schedule.Repeat], all but OnEnd come once in each sub-step.
+// A Use represents one system's use of one [Part]: its declared access, its buffers, and the steps
+// around its body. In a tick the order is [Use.Before], [Use.OnStart], the body's tasks,
+// [Use.After], [Use.AtBarrier] and [Use.OnEnd]. In a [Schedule.Repeat], all but OnEnd come once in
+// each sub-step.
 //
-// Methods that add to it are for the system's set-up. After that it is immutable.
+// Call the methods that add to a Use only in the system's set-up function. After that the Use is
+// immutable.
 type Use struct {
 	lease
 	part          *Part
@@ -29,10 +31,10 @@ type Use struct {
 //	Start func() (tasks, size int)
 //	Run   func(worker, task int) error
 //
-// One goroutine calls Start, for the number of tasks and a size proportional to their
-// cost. Workers, numbered from 0, then call Run for each task. A step ends before the part's
-// next starts, and an error or panic in it ends the Run. Its method If(holds) returns a step that
-// does nothing unless holds returns true.
+// One goroutine calls Start, for the number of tasks and a size proportional to their cost.
+// Workers, numbered from 0, then call Run for each task. A step ends before the part's next step
+// starts, and an error or panic in it ends the Run. Its method If(holds) returns a step that does
+// nothing unless holds returns true.
 type Step = step.Step
 
 // hooks are what a system's uses have added to it. They are immutable after the set-up.
@@ -58,7 +60,8 @@ type hooks struct {
 	onChunk       []func([]Entity) uint32 // called before each chunk, to fill the cache
 }
 
-// Use returns the system's one use of the part, which at first has no access.
+// Use returns the system's [Use] of the part, which is the same on every call. It has no access
+// until [Use.Read] or [Use.Write] declares some.
 func (p *Part) Use(sys *System) *Use {
 	sys.mustSetUp()
 	p.mustBeOf(sys.world)
@@ -122,9 +125,9 @@ func (u *Use) After(steps ...Step) {
 	}
 }
 
-// AtBarrier adds steps for the next barrier, in the ticks in which the body runs.
-// They follow its commands and observers, so the system's spawns are alive. Nothing else
-// runs beside them, so they may write the part though the system has not declared that.
+// AtBarrier adds steps for the next barrier, in the ticks in which the body runs. They follow the
+// barrier's commands and observers, so the system's spawns are alive. Nothing else runs at the same
+// time, so they may write the part even if the system has not declared that.
 func (u *Use) AtBarrier(steps ...Step) {
 	for _, s := range steps {
 		job := u.job(s.If(func() bool { return u.owner.ran }))
@@ -152,7 +155,8 @@ func (u *Use) onEarlyRead(f func()) { u.owner.onEarlyRead = append(u.owner.onEar
 // onTurn has f called in each tick, before the first task if the body runs.
 func (u *Use) onTurn(f func(runs bool)) { u.owner.onTurn = append(u.owner.onTurn, f) }
 
-// OnStart has f called before the first task, in the ticks in which the body runs. It readies buffers.
+// OnStart registers f to be called before the first task, in the ticks in which the body runs. Use
+// it to prepare buffers.
 func (u *Use) OnStart(f func()) {
 	u.onTurn(func(runs bool) {
 		if runs {
@@ -161,16 +165,16 @@ func (u *Use) OnStart(f func()) {
 	})
 }
 
-// OnEnd has f called when a tick ends, on one goroutine, for the systems from last
-// to first. After a failure any step may have been left out, or left half done.
+// OnEnd registers f to be called when a tick ends, on one goroutine, for the systems from last to
+// first. After a failure any step may have been left out, or left half done.
 func (u *Use) OnEnd(f func(failed bool)) { u.owner.onEnd = append(u.owner.onEnd, f) }
 
 // lose adds to what Stats reports as lost in the part. It is for OnEnd.
 func (u *Use) lose(n int64) { u.part.lost += n }
 
-// BufferOf returns the use's one buffer of type B, which [World.Stats] counts and
-// [World.Shrink] sets to zero. Nothing in it may matter to a later tick. When it
-// makes the buffer, it calls setUp to add the steps that go with it.
+// BufferOf returns u's buffer of type B. The first call creates the buffer and calls setUp, which
+// adds the steps that use it. [World.Stats] counts the buffer and [World.Shrink] sets it to zero,
+// so a later tick must not depend on its contents.
 func BufferOf[B any](u *Use, setUp func(*B)) *B {
 	buffer, isNew := findOrAdd[B](&u.buffers)
 	if isNew {
@@ -234,10 +238,10 @@ func (u *Use) preferChunkSize(n int) {
 // refuse panics with a message about the system's set-up.
 func (u *Use) refuse(format string, args ...any) { u.owner.refuse(format, args...) }
 
-// Worker returns who runs a task, and panics unless the task is one of the system's.
-// The worker's Index chooses a buffer that no other task is using. Its Order
-// never falls during a body, and sorts what the workers gathered into the fixed order.
-// Tasks may share an Order, so sort stably. Both numbers depend on timing: keep them out of the state.
+// Worker returns the worker that runs a task, and panics unless the task is one of the system's.
+// The worker's Index chooses a buffer that no other task is using. Its Order never decreases during
+// a body, and sorting by it puts what the workers gathered into the fixed order. Tasks may share an
+// Order, so sort stably. Both numbers depend on timing: keep them out of the state.
 func (u *Use) Worker(t *Task) *scheduler.Worker {
 	if u == nil || t.sys != u.owner {
 		t.panicNotOf(u)
@@ -284,8 +288,9 @@ type lease struct {
 	what   string
 }
 
-// MustHold is for each method of a reader. Under [Check] it panics in a system that
-// has not declared that it reads the part. It makes no call, so that readers still inline.
+// MustHold panics, under [Check], if the running system has not declared that it reads the part.
+// Call it in each method of a reader. It calls no other function, so that readers can still be
+// inlined.
 func (l *lease) MustHold() {
 	if l.barred {
 		panic((*leaseError)(l))

@@ -7,8 +7,8 @@ import (
 	"github.com/shoal-ecs/shoal/internal/store"
 )
 
-// Query is the entities that match some terms, now and later. Make it once and
-// keep it. It is safe for concurrent use.
+// Query is the set of entities that match some terms, now and later. Make it once and keep it. It
+// is safe for concurrent use.
 //
 // A loop over a query holds a [World.Lock] until it ends in any way, so changes
 // made in it are deferred. Loops nest.
@@ -52,7 +52,7 @@ func (q *Query) trim() {
 	q.selection.Selection = store.Selection{}
 }
 
-// Chunks yields the matching entities a run at a time; see [Component.In].
+// Chunks yields the matching entities a chunk at a time; see [Component.In].
 func (q *Query) Chunks() iter.Seq[Chunk] {
 	return func(yield func(Chunk) bool) { q.each(yield) }
 }
@@ -103,8 +103,8 @@ func (q *Query) Count() int {
 	return n
 }
 
-// Chunk is a run of entities that have the same components. It and its slices
-// are good until the query loop ends, and are plain memory.
+// Chunk is consecutive rows of one table, so its entities have the same components. A chunk and its
+// slices are valid until the query loop ends, and are plain memory.
 type Chunk struct {
 	world    *World
 	table    *store.Table

@@ -6,9 +6,9 @@ import (
 	"github.com/shoal-ecs/shoal/internal/store"
 )
 
-// Read lets the system's tasks count the query's entities and draw among them.
-// They are those that matched at the last barrier. Like [System.Where], this is
-// no access to a component, so it makes no system wait.
+// Read lets the system's tasks count the query's entities and pick random ones. The tasks see the
+// entities that matched at the last barrier. Like [System.Where], this does not count as access to
+// a component, so it makes no system wait.
 func (q *Query) Read(sys *System) QueryReader {
 	sys.mustSetUp()
 	sys.world.mustOwn(q.world, "Query")
@@ -18,8 +18,8 @@ func (q *Query) Read(sys *System) QueryReader {
 	return QueryReader{list}
 }
 
-// QueryReader counts the entities of a query, and draws among them.
-// It is an immutable value, for the body and the conditions of the system that asked for it.
+// QueryReader counts the entities of a query, and picks random ones. It is an immutable value, for
+// use only in the body and the conditions of the system that obtained it.
 type QueryReader struct{ list *numbering }
 
 // Len returns the number of entities.

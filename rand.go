@@ -7,10 +7,10 @@ import (
 	"github.com/shoal-ecs/shoal/internal/random"
 )
 
-// Rand is a stream of random numbers that depends on its key alone: equal keys
-// give equal streams, and different keys unrelated ones. Making one does not
-// allocate. A *Rand is a [math/rand/v2.Source], for other distributions, though
-// only its own draws are sure to be the same on every processor. It is not for cryptography.
+// Rand is a stream of random numbers that depends on its key alone: equal keys give equal streams,
+// and different keys unrelated ones. Making one does not allocate. A *Rand is a
+// [math/rand/v2.Source], so it can drive other distributions, but only the results of its own
+// methods are sure to be the same on every processor. It is not for cryptography.
 //
 // A Rand belongs to one goroutine. A copy repeats the original's draws.
 type Rand random.Stream
@@ -35,8 +35,8 @@ func (w *World) streamKey(name random.Stream) random.Stream {
 	return key
 }
 
-// Rand returns the stream with this name, for code outside systems. Its key is
-// the world's seed, the tick and the name. It is safe from any goroutine at any time.
+// Rand returns the random stream with this name, for code outside systems. Its key is the world's
+// seed, the tick and the name. It is safe from any goroutine at any time.
 func (w *World) Rand(name string) Rand {
 	named := random.Named(name)
 	w.reseeding.Lock()
@@ -44,20 +44,21 @@ func (w *World) Rand(name string) Rand {
 	return Rand(w.streamKey(named))
 }
 
-// Rand returns e's stream. Its key is the world's seed, the tick, the system's
-// name, e and the salt, which tells one use in a system from another.
+// Rand returns e's random stream. Its key is the world's seed, the tick, the system's name, e and
+// the salt. Use different salts to get several streams for one entity in a system.
 func (t *Task) Rand(e Entity, salt uint64) Rand {
 	return inline.Call(func() Rand { return Rand(t.system().key.In(domainEntity).Derive(e.Bits(), salt)) })
 }
 
-// RandAt is [Task.Rand] for an index, such as a cell's, in place of an entity.
+// RandAt returns the random stream for an index, such as a cell's. Its key is that of [Task.Rand],
+// with the index in place of the entity.
 func (t *Task) RandAt(index int, salt uint64) Rand {
 	return inline.Call(func() Rand { return Rand(t.system().key.In(domainIndex).Derive(uint64(index), salt)) })
 }
 
-// Float64s returns, for each of the task's entities, the first Float64 of its
-// stream with this salt. That is faster than making the streams one by one. The
-// slice is good until the task ends.
+// Float64s returns, for each of the task's entities, the first Float64 of its random stream with
+// this salt. That is faster than making the streams one by one. The slice is valid until the task
+// ends.
 func (t *Task) Float64s(salt uint64) []float64 {
 	entities := t.Entities()
 	draws := scratch[float64](t, len(entities))

@@ -18,9 +18,9 @@ func (r *Rand) NormFloat64() float64 {
 // a rate for the time until the next event.
 func (r *Rand) ExpFloat64() float64 { return math.Abs(portable.Log(1 - r.Float64())) }
 
-// Poisson returns the number of events in a period that has this many on average.
-// Its time does not grow with a large mean. It panics unless the mean is from 0 to
-// 2·10⁹, which keeps the result within an int on every processor.
+// Poisson returns a Poisson-distributed number of events with this mean. Its time does not grow
+// with a large mean. It panics unless the mean is from 0 to 2·10⁹, which keeps the result within an
+// int on every processor.
 func (r *Rand) Poisson(mean float64) int {
 	if !(mean >= 0 && mean <= 2e9) {
 		panic(fmt.Sprintf("shoal: Rand.Poisson of the mean %v; give one from 0 to 2e9", mean))
@@ -37,9 +37,9 @@ func (r *Rand) Binomial(n int, p float64) int {
 	return int((*random.Stream)(r).Binomial(float64(n), p))
 }
 
-// Choose returns an index of weights, with a chance in proportion to its weight.
-// Its time grows with their number. It panics if a weight is negative or NaN, or
-// unless their sum is positive and finite.
+// Choose returns an index of weights, with a chance in proportion to its weight. Its time grows
+// with the number of weights. It panics if a weight is negative or NaN, or unless their sum is
+// positive and finite.
 func (r *Rand) Choose(weights []float64) int {
 	total, last := 0.0, 0
 	for i, weight := range weights {

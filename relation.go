@@ -26,8 +26,8 @@ const (
 // number of sources. The type T only names the relation. Links are kept apart
 // from components, so they never split tables, and may form cycles.
 //
-// Deferred links resolve after the other commands of their barrier. A link to a
-// target that is dead by then cascades or unlinks at once.
+// Deferred links resolve after the other commands of their barrier. If the target is dead by then,
+// the relation's [OnDeath] applies to the source at once.
 //
 // As a [Term] it matches the entities that have a target; see also [Relation.To].
 //
@@ -94,7 +94,8 @@ func (w *World) findRelations() {
 	}
 }
 
-// NewRelation returns w's relation of type T. It is refused during a tick.
+// NewRelation returns w's relation of type T. It panics during a tick, except in an exclusive
+// system or an observer.
 func NewRelation[T any](w *World, onDeath OnDeath) Relation[T] {
 	id := partID{kind: "relation", typ: reflect.TypeFor[T]()}
 	if onDeath > Cascade {
@@ -176,20 +177,20 @@ func (r relation) sources(target Entity) []Entity {
 	return slices.Collect(r.state.Nodes.Sources(target))
 }
 
-// Read declares that the system follows links. They only change at barriers, so
-// this makes no system wait.
+// Read declares that the system follows links. Links change only at barriers, so this makes no
+// system wait.
 func (r Relation[T]) Read(sys *System) RelationReader {
 	sys.mustSetUp()
 	sys.world.mustOwn(r.part.world, "Relation")
 	return RelationReader{&r.state.Nodes}
 }
 
-// RelationReader follows links. It is an immutable value, for the body of the
-// system that asked for it.
+// RelationReader follows links. It is an immutable value, for use only in the body of the system
+// that obtained it.
 type RelationReader struct{ links *links.Lists }
 
-// Target is [Relation.Target].
+// Target returns the source's target, if it has one.
 func (r RelationReader) Target(source Entity) (Entity, bool) { return r.links.Target(source) }
 
-// Sources is [Relation.Sources].
+// Sources yields the entities that have this target, in the order in which they were linked to it.
 func (r RelationReader) Sources(target Entity) iter.Seq[Entity] { return r.links.Sources(target) }

@@ -8,13 +8,14 @@ import (
 	"github.com/shoal-ecs/shoal/internal/store"
 )
 
-// OnChange is [World.OnSpawn] for each source whose target changes: by Set, Remove or
-// a copy, or by the death of either end. The zero Entity stands for no target.
-// Several deferred changes of one source's target make one call, or none if they cancel out.
+// OnChange adds an observer that is called for each source whose target changes: by Set, Remove or
+// a copy, or by the death of either end. The zero Entity stands for no target. Several deferred
+// changes of one source's target make one call, or none if they cancel out. [World.OnSpawn] gives
+// the rules for observers.
 //
-// The calls follow those for the barrier's other commands. First come the links that were
-// changed, in the fixed order, then those that deaths cut, by the source's index, and
-// then the calls for the deaths of a cascade.
+// The calls follow those for the barrier's other commands. First come the links that were changed,
+// in the fixed order, then the links that deaths cut, in order of the source's index, and last the
+// calls for the deaths of a cascade.
 func (r Relation[T]) OnChange(name string, observe func(source, oldTarget, newTarget Entity)) (cancel func()) {
 	w := r.part.world
 	return w.observeIn(&w.observers.ofLinks, &observer{name: name, relation: r.number, call: func(source Entity, v store.Value) {
@@ -23,8 +24,8 @@ func (r Relation[T]) OnChange(name string, observe func(source, oldTarget, newTa
 	}})
 }
 
-// LastTarget is [Relation.Target] for observers. For an entity whose death they are
-// hearing of, it returns the target that it had, which may be dead too.
+// LastTarget is like [Relation.Target], but also works in an observer for an entity whose death is
+// being reported. It then returns the target that the entity had, which may be dead too.
 func (r Relation[T]) LastTarget(source Entity) (Entity, bool) {
 	w := r.part.world
 	w.enter()

@@ -19,8 +19,8 @@ type linkTerm struct {
 	negated   bool
 }
 
-// To is a [Term] for the entities that have this target. It is tried on each entity that
-// the other terms match, so for a target with few sources [Relation.Sources] is faster.
+// To returns a [Term] that matches the entities that have this target. It is tested on each entity
+// that the other terms match, so for a target with few sources [Relation.Sources] is faster.
 func (r Relation[T]) To(target Entity) Term { return r.termOf(linkTerm{target: target}) }
 
 func (r Relation[T]) term() term { return r.termOf(linkTerm{anyTarget: true}) }

@@ -8,17 +8,19 @@ import (
 	"github.com/shoal-ecs/shoal/internal/store"
 )
 
-// Removals gives a system the entities that have lost a component, or died, since it last
-// ran, or before its first run since it was added. Those change only at barriers, so it makes no
-// system wait. If the systems between two barriers fail, they get the same entities again.
+// Removals gives a system the entities that have lost a component, or died, since the system last
+// ran. On its first run, the list goes back to when the system was added. The list changes only at
+// barriers, so it makes no system wait. If the systems between two barriers fail, they get the same
+// entities again.
 //
-// A world knows a system by its name, so systems of one name in two schedules share
-// their last run. Snapshots and clones hold what each has yet to read.
+// A world knows a system by its name, so systems with the same name in two schedules share their
+// last run. Snapshots and clones hold what each system has yet to read.
 //
-// Removals is an immutable value, for the body and the conditions of the system that asked for it.
+// Removals is an immutable value, for use only in the body and the conditions of the system that
+// obtained it.
 type Removals struct{ reader *removalReader }
 
-// Removed declares that the system reads which entities have lost T, by their deaths too.
+// Removed declares that the system reads which entities have lost T, including by dying.
 func Removed[T any](sys *System) Removals {
 	return sys.readRemovals(partID{kind: removalsKind, typ: declare[T](sys).Go})
 }
@@ -28,17 +30,18 @@ func Despawned(sys *System) Removals {
 	return sys.readRemovals(partID{kind: removalsKind, name: "entities"})
 }
 
-// Entities returns an entry for each loss, in an order that is the same on any number
-// of workers. So an entity may be there twice, or have the component again. Do not write
-// to the slice, or keep it past the system's run.
+// Entities returns an entry for each removal or death, in an order that is the same on any number
+// of workers. So an entity may be there twice, or have the component again. Do not write to the
+// slice, or keep it past the system's run.
 func (r Removals) Entities() []Entity {
 	r.reader.MustHold()
 	return r.reader.entities
 }
 
-// Missed returns 0, unless the system has fallen too far behind: by more than 2²⁰ losses,
-// and more than four for each index up to the highest among them. Then it returns their
-// number, and Entities is empty, so the system must look at the world itself. [Stats] counts them as lost.
+// Missed returns the number of entries that the system has missed, which is 0 unless it has fallen
+// too far behind. That takes more than 2²⁰ unread entries, and more than four for each slot up to
+// the highest slot among them. [Removals.Entities] is then empty, so the system must inspect the
+// world itself. [Stats] counts the entries as lost.
 func (r Removals) Missed() int64 {
 	r.reader.MustHold()
 	return int64(r.reader.missed)

@@ -17,7 +17,7 @@ func NewResource[T any](w *World) Resource[T] {
 	return Resource[T]{p, value}
 }
 
-// Ref returns the value, for use outside ticks.
+// Ref returns a pointer to the value, for use outside a tick.
 func (r Resource[T]) Ref() *T {
 	r.part.MustBeOutsideTick()
 	return r.value

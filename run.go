@@ -9,8 +9,8 @@ import (
 	"github.com/shoal-ecs/shoal/scheduler"
 )
 
-// Forever is the number of ticks for a [Schedule.Run] that only ends by its
-// context or by a system.
+// Forever is the number of ticks for a [Schedule.Run] that goes on until its context ends or a
+// system stops it.
 const Forever = -1
 
 // A stage is what the driver of a Run is busy with.
@@ -23,17 +23,16 @@ const (
 	stagePartSteps
 )
 
-// Run runs so many ticks, or [Forever]. No goroutine outlives it. It returns
-// the context's error, unwrapped, if that ends first, which it checks between ticks.
-// Systems run with the context's profiler labels, and their own name as "system".
+// Run runs the given number of ticks, which may be [Forever]. No goroutine outlives it. It checks
+// the context between ticks, and returns the context's error, unwrapped, if the context has ended.
+// Systems run with the context's profiler labels, and with their own name as the label "system".
 // Under WebAssembly, Run lets other goroutines and the host run between ticks.
 //
-// A system's error or panic ends Run with an error that names the system and
-// the tick, and wraps the cause. All earlier tasks complete, so it is the first
-// failure in the fixed order. The tick does not count, and the commands since
-// the last barrier are dropped. It leaves no trace in reductions, messages or contests,
-// but writes to columns and grids stay: the world is valid and can run again,
-// though no longer reproducibly.
+// A system's error or panic ends Run with an error that names the system and the tick, and wraps
+// the cause. All earlier tasks complete, so the error is the first failure in the fixed order. The
+// tick does not count, and the commands since the last barrier are dropped. The failed tick leaves
+// no trace in reductions, messages or contests, but writes to columns and grids stay: the world is
+// valid and can run again, though no longer reproducibly.
 func (s *Schedule) Run(ctx context.Context, ticks int) error {
 	if ticks < Forever {
 		return fmt.Errorf("shoal: Run for %d ticks; give 0 or more, or shoal.Forever", ticks)

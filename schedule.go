@@ -45,11 +45,11 @@ type Schedule struct {
 	reservation reservation
 }
 
-// ScheduleOption configures a [NewSchedule].
+// ScheduleOption is an option for [NewSchedule].
 type ScheduleOption struct{ apply func(*Schedule) }
 
-// Workers sets how many workers run the schedule. The default, and the meaning
-// of 0, is GOMAXPROCS. The number never changes a result.
+// Workers sets how many workers run the schedule. The default is GOMAXPROCS, which 0 also selects.
+// The number never changes a result.
 func Workers(n int) ScheduleOption {
 	if n < 0 {
 		panic(fmt.Sprintf("shoal: Workers(%d); give at least 1, or 0 for the default", n))
@@ -75,12 +75,12 @@ func NewSchedule(w *World, options ...ScheduleOption) *Schedule {
 	return s
 }
 
-// Add appends a system. It calls setup once, now: what that asks for is the
-// system's query and access set, and it must give the system one body.
+// Add appends a system. It calls the set-up function once, before it returns. What setup declares
+// becomes the system's query and access, and setup must give the system one body.
 //
-// The name must be unique in the schedule. It keys the system's random streams,
-// so renaming a system changes its draws. Add panics, with advice, on a system
-// that could race with itself.
+// The name must be unique in the schedule. It is part of the key of the system's random streams, so
+// renaming a system changes its draws. Add panics, with advice, on a system that could race with
+// itself.
 func (s *Schedule) Add(name string, setup func(sys *System)) {
 	s.mustRest("Add")
 	if s.names[name] {

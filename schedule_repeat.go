@@ -5,13 +5,13 @@ import (
 	"slices"
 )
 
-// Repeat has the systems that add adds to the schedule run n times in each tick, as
-// sub-steps. It calls add once, now. A barrier comes before the first sub-step and
-// after each. Repeats do not nest.
+// Repeat calls add once, before it returns. The systems that add adds to the schedule then run n
+// times in each tick, as sub-steps. A barrier comes before the first sub-step and after each.
+// Repeats do not nest.
 //
-// Each sub-step has its own random streams, and the first has those of the tick.
-// Conditions are asked each time, and [Added] and [Changed] look back to the sub-step
-// before. A sender's messages replace its last, while a [Reduction] covers the whole tick.
+// Each sub-step has its own random streams, and the first has those of the tick. Conditions are
+// tested in each sub-step, and [Added] and [Changed] look back to the sub-step before. A sender's
+// messages replace those from its previous sub-step, while a [Reduction] covers the whole tick.
 func (s *Schedule) Repeat(n int, add func()) {
 	s.mustRest("Repeat")
 	if n < 1 {

@@ -20,9 +20,9 @@ type padOf[T any] struct {
 func (p *padOf[T]) wipe()                 { p.values = p.values[:0] }
 func (p *padOf[T]) memory() reflect.Value { return reflect.ValueOf(p) }
 
-// Scratch returns n zero values that are good until the body returns. Each call gives
-// other memory, which later tasks use again, so a steady tick allocates none. Do not
-// keep it, or store it in a component or a message. To append, start from its [:0].
+// Scratch returns a temporary slice of n zero values, which is valid until the body returns. Each
+// call returns separate memory, and later tasks reuse it, so a steady tick allocates nothing. Do
+// not keep the slice, or store it in a component or a message. To append, reslice it to [:0] first.
 func Scratch[T any](t *Task, n int) []T {
 	if n < 0 {
 		t.system().refuse("asks Scratch for %d values; give a number from 0 up", n)

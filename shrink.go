@@ -7,14 +7,14 @@ import (
 	"github.com/shoal-ecs/shoal/internal/store"
 )
 
-// Shrink gives back the memory that columns and buffers hold but do not use,
-// those of the world's schedules too. It changes no later result, and revives
-// no handle; for that, 8 bytes stay for each slot ever used. A relation keeps 32
-// for each slot up to the last that it links.
+// Shrink releases the memory that columns and buffers hold but do not use, including the buffers of
+// the world's schedules. It changes no later result. So that a dead handle stays dead, the world
+// keeps 8 bytes for each slot ever used. A relation keeps 32 bytes for each slot up to the last
+// that it links.
 //
-// Shrink works between ticks, also in an observer that is called then. In a tick,
-// even in an exclusive system or an observer, it returns [ErrRunning], and on a
-// locked world [ErrLocked].
+// Shrink works between ticks, including in an observer that is called between ticks. During a tick
+// it returns [ErrRunning], even in an exclusive system or an observer. On a locked world it returns
+// [ErrLocked].
 func (w *World) Shrink() error {
 	err := w.betweenTicks(func() error {
 		w.store.Shrink()

@@ -19,15 +19,15 @@ import (
 // Stats is a world's state in numbers. It is a plain value.
 type Stats struct {
 	Entities, Shards, Tables int
-	// Bytes is about the memory of the world, its parts and its schedules' buffers,
-	// without what values point at. Buffers make it vary with the workers and with timing.
+	// Bytes estimates the memory of the world, its parts and its schedules' buffers, without what
+	// values point at. Buffers make it vary with the workers and with timing.
 	Bytes int64
-	// Applied and Skipped count the changes that did something and those that
-	// did not, such as the second despawn of one entity. They count this world's
-	// own: a clone or a loaded world starts from zero.
+	// Applied and Skipped count the changes that did something and those that did not, such as the
+	// second despawn of one entity. They count only this world's changes: a clone or a loaded world
+	// starts from zero.
 	Applied, Skipped int64
-	// Lost counts the messages that were not delivered. It too is this world's own.
-	// A Stats that is stored in a world leaves it out.
+	// Lost counts the messages that were not delivered. It also starts from zero in a clone or a
+	// loaded world. A Stats that is stored in a world leaves it out.
 	Lost Losses `json:",omitempty" shoal:"-"`
 }
 
@@ -37,13 +37,14 @@ type counts struct {
 	bytes            footprint.Counter // kept for what it knows of types
 }
 
-// Losses counts, for each part of the kit, the messages that it could not deliver:
-// those to an entity that was not alive, and those that a reading system missed.
-// It counts the [Removals] that a system missed too.
-// It is text, so that Stats stays comparable: a count and a part on each line.
+// Losses counts, for each part of the kit, the messages that were not delivered: those sent to an
+// entity that was not alive, and those that a reading system missed. It counts the [Removals] that
+// a system missed too. It is a string, with a count and a part on each line, so that [Stats] stays
+// comparable.
 type Losses string
 
-// ByPart yields each part that has lost any, as in `messages "gifts"`, with its count. They are in order of name.
+// ByPart yields each part that has losses, named as in `messages "gifts"`, with its count. They are
+// in order of name.
 func (l Losses) ByPart() iter.Seq2[string, int64] {
 	return func(yield func(string, int64) bool) {
 		for line := range strings.Lines(string(l)) {
@@ -64,7 +65,7 @@ func lossesOf(parts []*Part) (l Losses) {
 	return l
 }
 
-// Stats returns the world's numbers.
+// Stats returns the world's current counts and memory use.
 func (w *World) Stats() Stats {
 	w.enter()
 	defer w.mu.Unlock()
@@ -131,16 +132,16 @@ func (w *World) bytesBesideShards() int64 {
 
 // Timing is the time spent in a system or a barrier. It is a plain value.
 type Timing struct {
-	// Name is the system's or, for a barrier, that of the system before it.
+	// Name is the system's name. For a barrier, it is the name of the system before the barrier.
 	Name    string
 	Barrier bool
-	// Time is summed over workers and ticks. A system's includes the sorting
-	// and settling that the kit does for it, and a barrier's the observers.
+	// Time is summed over workers and ticks. A system's time includes the sorting and settling that
+	// the kit does for it. A barrier's time includes the observers.
 	Time time.Duration
 }
 
-// Timings returns the time spent in each system and barrier, in their order.
-// Adding a system restarts the times between its two barriers. Call it between ticks.
+// Timings returns the time spent in each system and barrier, in their order. Adding a system resets
+// the times of all the systems between the same two barriers. Call it between ticks.
 func (s *Schedule) Timings() []Timing {
 	s.world.mustBeOutsideTick()
 	var all []Timing
@@ -164,9 +165,9 @@ func (s *Schedule) Timings() []Timing {
 	return all
 }
 
-// Unused names the systems that have had nothing to do since they were added, in
-// their order: those that never ran, and those that ran but never matched an entity.
-// An entity matches by its components, whatever its links and change marks. Call it between ticks.
+// Unused names the systems that have had nothing to do since they were added, in their order: those
+// that never ran, and those that ran but never matched an entity. Only components count towards a
+// match here, not links or marks. Call it between ticks.
 func (s *Schedule) Unused() (neverRan, neverMatched []string) {
 	s.world.mustBeOutsideTick()
 	for _, sys := range s.systems {

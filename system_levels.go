@@ -13,13 +13,13 @@ import (
 // before their children: first the entities without a target in the relation, then
 // their sources, and so on. The entities of one level are visited in parallel.
 //
-// For each of the task's entities, parents points at its target's value of the
-// written component, which is final by then. It is nil for a root, and where the
+// The parents slice has a pointer for each of the task's entities, to its target's value of the
+// written component. That value is final by then. The pointer is nil for a root, and where the
 // target lacks the component. Do not write through it, or keep it past the call.
 //
-// The body is called for each run of entities that lie side by side and are of one
-// level, so often for a single one. If an entity that the system matches has a cycle
-// above it, the system fails before any call, with an error naming an entity of the cycle.
+// Each call of the body gets consecutive rows of one level, which is often a single entity. If a
+// matching entity has a cycle among its ancestors, the system fails before any call, with an error
+// naming an entity of the cycle.
 func EachLevel[R, T any](sys *System, childOf Relation[R], written Writer[T], body func(t *Task, parents []*T) error) {
 	childOf.Read(sys)
 	if written.sys != sys {

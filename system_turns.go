@@ -7,10 +7,10 @@ import (
 	"github.com/shoal-ecs/shoal/internal/store"
 )
 
-// OneAtATime has body called for each of the matching entities alone, in a random
-// order that is fresh in each tick. Each sees what those before it wrote in place:
-// to columns, through a [Lookup] of what the system writes, to resources, and with
-// [Grid.Edit]. Commands wait for the barrier, as always.
+// OneAtATime gives the system a body that is called for one matching entity at a time, in a random
+// order that is fresh in each tick. Each call sees what earlier calls wrote in place: to columns,
+// through a [Lookup] of what the system writes, to resources, and with [Grid.Edit]. Commands wait
+// for the barrier, as always.
 //
 // The body is like that of [System.Each], with chunks of one entity. The system is
 // one task, like [System.Once], so more workers do not make it faster.

@@ -9,8 +9,8 @@ import (
 	"github.com/shoal-ecs/shoal/shard"
 )
 
-// Task is one call of a system's body. As [Commands] it defers changes to the
-// next barrier, where they apply by system, then chunk, then call.
+// Task is one call of a system's body. As [Commands] it defers changes to the next barrier, where
+// they apply in the fixed order: by system, then chunk, then call.
 //
 // A Task belongs to the goroutine of that call, and must not be kept past it.
 type Task struct {
@@ -66,9 +66,9 @@ func (t *Task) allChunks(yield func(*Task) bool) {
 // Tick returns the number of ticks completed before this one.
 func (t *Task) Tick() uint64 { return t.system().world.Tick() }
 
-// Spawn makes an entity without components. Like every spawn in a task, it
-// returns the final handle, which is the same on any number of workers. For
-// that it may wait for earlier tasks, so hold no lock of your own across it.
+// Spawn makes an entity without components. Like every spawn in a task, it returns the final
+// handle, which is the same on any number of workers. To get that handle it may wait for earlier
+// tasks, so do not hold a lock of your own during the call.
 func (t *Task) Spawn() Entity { return spawn(t.world, t, nil, &struct{}{}) }
 
 // Despawn ends e's life at the next barrier, if it is alive then.
@@ -77,7 +77,7 @@ func (t *Task) Despawn(e Entity) {
 	t.record(command{entity: e, action: newAction(opDespawn, 0)})
 }
 
-// SetName is [World.SetName], at the next barrier.
+// SetName names e at the next barrier, as [World.SetName] does.
 func (t *Task) SetName(e Entity, name string) {
 	t.system()
 	t.record(nameCommand(e, name))

@@ -6,9 +6,9 @@ import (
 	"github.com/shoal-ecs/shoal/internal/store"
 )
 
-// Term is a condition on an entity's components, for [World.Query] and
-// [System.Where]. A [Component], [Bundle], [Reader] or [Writer] is a term that
-// requires its types, and a [Relation] one that requires a target. Terms are immutable.
+// Term is a condition on an entity's components, for [World.Query] and [System.Where]. A
+// [Component], [Bundle], [Reader] or [Writer] is a term that requires its types, and a [Relation]
+// is a term that requires a target. Terms are immutable.
 type Term interface{ term() term }
 
 type termKind uint8

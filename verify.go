@@ -13,7 +13,7 @@ type Divergence struct {
 	Tick uint64
 	// Workers are the two worker counts whose worlds differ. For a replay they are equal.
 	Workers [2]int
-	// Entity is the lowest one that differs, or zero if no entity does.
+	// Entity is the lowest entity that differs, or zero if no entity does.
 	Entity Entity
 	// What names the component, resource or other state that differs.
 	What string
@@ -38,14 +38,14 @@ func (d *Divergence) where() string {
 
 const whetherStopped = "whether a system stops the run"
 
-// Verify runs a model on several worker counts (by default 1, 2, 3 and 8) in
-// step, and after each tick compares all that [World.Digest] covers, and the parts
-// that it leaves out, such as reductions. It returns
-// a [*Divergence] for the first difference, or else the first error of a run.
-// It ends early if a system stops the runs, so ticks may be [Forever].
+// Verify tests that the number of workers changes no result. It runs a model on several worker
+// counts (by default 1, 2, 3 and 8) in step. After each tick it compares all that [World.Digest]
+// covers, and also the parts that a digest leaves out, such as reductions. It returns a
+// [*Divergence] for the first difference, or else the first error of a run. It ends early if a
+// system stops the runs, so ticks may be [Forever].
 //
-// build returns the schedule, with that many [Workers], of a new, populated
-// world. All the worlds are in memory at once.
+// build must create and populate a new world, and return its schedule with the given number of
+// [Workers]. All the worlds are in memory at once.
 func Verify(ctx context.Context, build func(workers int) (*Schedule, error), ticks int, workers ...int) error {
 	return verify(ctx, build, ticks, workers, false)
 }

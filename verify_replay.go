@@ -5,14 +5,14 @@ import (
 	"fmt"
 )
 
-// VerifyReplay is [Verify] for a model that will be rolled back. One more world, on the
-// last of the worker counts, runs each tick, is restored to before it, and runs it again. It
-// must then have no [Diff] from the world that ran straight on. That finds what a clone does not
-// carry: a slice or map that entities share, as after a Copy, state that a system
-// has captured, and transient fields that decide something.
+// VerifyReplay does what [Verify] does, and also tests that the model can be rolled back. An extra
+// world, on the last of the worker counts, runs each tick, is rolled back, and replays the tick. It
+// must then have no [Diff] from the world that was never rolled back. This finds what a clone does
+// not carry: a slice or map that entities share, as after a Copy, state that a system has captured,
+// and transient fields that affect a result.
 //
-// Such a difference is an error that wraps a [*Divergence]. With that world's clone, it needs
-// the memory of two more worlds than Verify, and it fails where [World.Clone] does.
+// Such a difference is an error that wraps a [*Divergence]. The extra world and its clone need the
+// memory of two more worlds than Verify. VerifyReplay fails wherever [World.Clone] does.
 func VerifyReplay(ctx context.Context, build func(workers int) (*Schedule, error), ticks int, workers ...int) error {
 	return verify(ctx, build, ticks, workers, true)
 }

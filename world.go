@@ -13,17 +13,17 @@ import (
 	"github.com/shoal-ecs/shoal/internal/weaklist"
 )
 
-// Entity is a handle to an entity: eight bytes, comparable, and good as a map
-// key. The zero value is never alive, and no handle is issued twice. It has the
-// methods Index, Generation, Bits, String, MarshalText and UnmarshalText.
+// Entity is a handle to an entity: eight bytes, comparable, and usable as a map key. The zero value
+// is never alive, and no handle is issued twice. It has the methods Index, Generation, Bits,
+// String, MarshalText and UnmarshalText.
 type Entity = entity.ID
 
-// EntityFromBits reverses the handle's Bits method. Any bits are safe to use.
+// EntityFromBits returns the handle whose Bits method returns bits. Any bits are safe to use.
 func EntityFromBits(bits uint64) Entity { return entity.FromBits(bits) }
 
 var (
-	// ErrLimit says that a spawn would pass the world's [Limit], or that the
-	// 2³² indices have run out.
+	// ErrLimit says that a spawn would exceed the world's [Limit], or that the 2³² indices have run
+	// out.
 	ErrLimit = errors.New("entity limit reached")
 	// ErrLocked says that a call needs a world on which no lock or query loop is open.
 	ErrLocked = errors.New("the world is locked; release every Lock and leave every query loop first")
@@ -75,7 +75,7 @@ type World struct {
 // themselves, and on a 32-bit machine an unaligned one panics.
 type align64 [0]stdatomic.Int64
 
-// WorldOption configures a [NewWorld].
+// WorldOption is an option for [NewWorld].
 type WorldOption struct{ apply func(*World) }
 
 // Seed sets the seed of the world's random streams. The default is 0.
@@ -87,8 +87,8 @@ func Seed(seed uint64) WorldOption {
 // futures. Nothing else changes, and a [Rand] made earlier keeps its stream.
 // [World.Save], [World.Clone] and [World.Restore] carry the new seed.
 //
-// Reseed works between ticks. In a tick, even in an exclusive system or an
-// observer, it returns [ErrRunning], and on a locked world [ErrLocked].
+// Reseed works between ticks. During a tick it returns [ErrRunning], even in an exclusive system or
+// an observer. On a locked world it returns [ErrLocked].
 func (w *World) Reseed(seed uint64) error {
 	err := w.betweenTicks(func() error {
 		w.reseeding.Lock()
@@ -113,10 +113,9 @@ func Limit(entities int) WorldOption {
 	return WorldOption{func(w *World) { w.census.limit = int64(entities) }}
 }
 
-// Strict has the world call report for each change that does nothing: one to a
-// stale entity, the removal of what is absent, or a name that is taken. The
-// calls come in the fixed order, after the changes apply. A panic in report
-// ends a [Schedule.Run].
+// Strict makes the world call report for each change that does nothing: a change to an entity that
+// is not alive, the removal of what is absent, or a name that is taken. The calls come in the fixed
+// order, after the changes apply. A panic in report ends a [Schedule.Run].
 func Strict(report func(error)) WorldOption {
 	return WorldOption{func(w *World) { w.observers.strict = report }}
 }

@@ -3,10 +3,9 @@
 //
 //	runner.Main(model, cluster.NATS())
 //
-// Its sweep command then takes -listen ADDR, which embeds a server, or -nats URL,
-// which uses an existing one, and its work command does the runs on any machine.
-// The files are those of a local sweep, byte for byte, whichever processes die on the way.
-// See docs/cluster.md.
+// Its sweep command then takes -listen ADDR, which embeds a server, or -nats URL, which uses an
+// existing one, and its work command does the runs on any machine. The files are those of a local
+// sweep, byte for byte, even if processes die during the sweep. See docs/cluster.md.
 package cluster
 
 import (

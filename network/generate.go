@@ -18,8 +18,8 @@ func checkSize(nodes int, edges float64) error {
 	return nil
 }
 
-// ErdosRenyi returns an undirected graph in which each pair of nodes has an edge by the
-// same chance, so that a node has degree neighbours on average.
+// ErdosRenyi returns an undirected graph in which each pair of nodes has an edge with the same
+// probability, so that a node has degree neighbours on average.
 func ErdosRenyi(rng *shoal.Rand, nodes int, degree float64) ([]Edge, error) {
 	others := float64(max(nodes-1, 0))
 	if !(degree >= 0 && degree <= others) {
@@ -47,9 +47,10 @@ func ErdosRenyi(rng *shoal.Rand, nodes int, degree float64) ([]Edge, error) {
 	}
 }
 
-// WattsStrogatz returns an undirected small world. It joins each node of a ring to the
-// degree nearest, an even number. Then each edge, with the probability rewire, moves its
-// far end to a random node, without making a loop or a second edge between two nodes.
+// WattsStrogatz returns an undirected small-world graph. It puts the nodes in a ring and joins each
+// to its degree nearest nodes, where degree must be even. Then each edge, with the probability
+// rewire, moves its far end to a random node, without making a loop or a second edge between two
+// nodes.
 func WattsStrogatz(rng *shoal.Rand, nodes, degree int, rewire float64) ([]Edge, error) {
 	switch {
 	case degree < 0 || degree%2 != 0 || degree >= max(nodes, 1):
@@ -88,9 +89,9 @@ func WattsStrogatz(rng *shoal.Rand, nodes, degree int, rewire float64) ([]Edge, 
 	return edges, nil
 }
 
-// BarabasiAlbert returns an undirected graph that grew by preferential attachment. The
-// first links+1 nodes are all joined. Each later one links to so many different earlier
-// ones, which it draws in proportion to their degrees.
+// BarabasiAlbert returns an undirected graph that grew by preferential attachment. The first
+// links+1 nodes are all joined. Each later node gets edges to links different earlier nodes, which
+// are drawn in proportion to their degrees.
 func BarabasiAlbert(rng *shoal.Rand, nodes, links int) ([]Edge, error) {
 	if links < 1 || links >= nodes {
 		return nil, fmt.Errorf("network: %d links for each of %d nodes; give at least 1, and fewer than the nodes", links, nodes)

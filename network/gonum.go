@@ -10,18 +10,19 @@ import (
 	"github.com/shoal-ecs/shoal"
 )
 
-// Undirected returns a view of an undirected graph for gonum's algorithms. It has the
-// given nodes, whose IDs are their places in the slice, and the edges among them. An edge
-// weighs what weight returns for its value, or 1 if that is nil.
+// Undirected returns a view of an undirected graph for gonum's algorithms. It has the given nodes,
+// whose IDs are their indices in the slice, and the edges among them. An edge weighs what weight
+// returns for its value, or 1 if weight is nil.
 //
-// The view gives nodes in the order of the slice, and neighbours in the graph's. Many of
-// gonum's algorithms range over maps all the same, so sort what they return before it reaches
-// a result. The view copies no edges, and is for use where [Graph.Neighbours] is.
+// The view gives nodes in the order of the slice, and neighbours in the graph's order. Many of
+// gonum's algorithms range over maps all the same, so sort what they return before it reaches a
+// result. The view copies no edges, and may be used wherever [Graph.Neighbours] may.
 func (g Graph[V]) Undirected(nodes []shoal.Entity, weight func(V) float64) graph.WeightedUndirected {
 	return undirectedView[V]{g.view(false, nodes, weight)}
 }
 
-// Directed is [Graph.Undirected] for a directed graph.
+// Directed returns a view of a directed graph for gonum's algorithms. The rules of
+// [Graph.Undirected] apply.
 func (g Graph[V]) Directed(nodes []shoal.Entity, weight func(V) float64) graph.WeightedDirected {
 	return directedView[V]{g.view(true, nodes, weight)}
 }

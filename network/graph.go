@@ -8,13 +8,13 @@ import (
 	"github.com/shoal-ecs/shoal"
 )
 
-// Graph is edges between entities, each with a value of type V; use struct{} for none.
-// There is at most one edge from one entity to another, or to itself. Both ends keep
-// a copy of the value.
+// Graph is a part that holds edges between entities, each with a value of type V; use struct{} for
+// none. There is at most one edge from one entity to another, or to itself. Both ends keep a copy
+// of the value.
 //
-// A Graph is an immutable value, safe to copy and to share. Its methods that take no
-// system are for use outside ticks, or in an exclusive system or an observer. Several
-// goroutines may read at once, but not while one links, unlinks or despawns.
+// A Graph is an immutable value, safe to copy and to share. Its methods that take no system are for
+// use outside a tick, or in an exclusive system or an observer. Several goroutines may read at
+// once, but not while one links, unlinks or despawns.
 type Graph[V any] struct {
 	world *shoal.World
 	part  *shoal.Part
@@ -50,8 +50,8 @@ func (g Graph[V]) outsideTick() *state[V] {
 	return g.state
 }
 
-// Link makes an edge at once, or replaces its value. It reports false, and does nothing,
-// unless both ends are alive. One that was spawned in a query loop is not, until that ends.
+// Link makes an edge at once, or replaces its value. It reports false, and does nothing, unless
+// both ends are alive. An entity that was spawned in a query loop is not alive until the loop ends.
 func (g Graph[V]) Link(from, to shoal.Entity, v V) bool {
 	s, alive := g.outsideTick(), g.world.Alive(from) && g.world.Alive(to)
 	if alive {
@@ -69,16 +69,18 @@ func (g Graph[V]) Unlink(from, to shoal.Entity) bool {
 	return found
 }
 
-// Neighbours is [Reader.Neighbours]. The slice is good until the graph changes.
+// Neighbours returns the edges that lead from e, as [Reader.Neighbours] does. The slice is valid
+// until the graph changes.
 func (g Graph[V]) Neighbours(e shoal.Entity) []Neighbour[V] { return g.outsideTick().Out.of(e) }
 
-// Incoming is [Reader.Incoming]. The slice is good until the graph changes.
+// Incoming returns the edges that lead to e, as [Reader.Incoming] does. The slice is valid until
+// the graph changes.
 func (g Graph[V]) Incoming(e shoal.Entity) []Neighbour[V] { return g.outsideTick().incoming().of(e) }
 
-// Value is [Reader.Value].
+// Value returns an edge's value, and whether there is such an edge, as [Reader.Value] does.
 func (g Graph[V]) Value(from, to shoal.Entity) (V, bool) { return g.outsideTick().value(from, to) }
 
-// Len is [Reader.Len].
+// Len returns the number of edges. An undirected edge counts once.
 func (g Graph[V]) Len() int { return g.outsideTick().edges() }
 
 // Read declares that the system reads the graph. It sees the edges as the last barrier left them.
@@ -86,14 +88,15 @@ func (g Graph[V]) Read(sys *shoal.System) Reader[V] {
 	return Reader[V]{g.part.Use(sys).Read(), g.state}
 }
 
-// Reader reads a graph. It is an immutable value, for the body of the system that asked for it.
+// Reader reads a graph. It is an immutable value, for use only in the body of the system that
+// obtained it.
 type Reader[V any] struct {
 	use   *shoal.Use
 	state *state[V]
 }
 
-// Neighbours returns the edges that lead from e. A new edge goes last, and the last takes
-// the place of one that goes. Do not write to the slice, or keep it past the task.
+// Neighbours returns the edges that lead from e. A new edge is appended, and the last edge takes
+// the place of a removed one. Do not write to the slice, or keep it past the task.
 func (r Reader[V]) Neighbours(e shoal.Entity) []Neighbour[V] {
 	r.use.MustHold()
 	return r.state.Out.of(e)
@@ -132,20 +135,21 @@ func (r Reader[V]) fetch(lists *[fetched][]Neighbour[V], entities []shoal.Entity
 	runtime.KeepAlive(touched)
 }
 
-// Incoming is [Reader.Neighbours] for the edges that lead to e. In an undirected graph they are the same.
+// Incoming returns the edges that lead to e, under the rules of [Reader.Neighbours]. In an
+// undirected graph the two methods return the same edges.
 func (r Reader[V]) Incoming(e shoal.Entity) []Neighbour[V] {
 	r.use.MustHold()
 	return r.state.incoming().of(e)
 }
 
-// Value returns an edge's value, and whether there is such an edge. At worst it looks
-// through the edges of the end that has fewer.
+// Value returns an edge's value, and whether there is such an edge. At worst it looks through the
+// edges of the end that has fewer edges.
 func (r Reader[V]) Value(from, to shoal.Entity) (V, bool) {
 	r.use.MustHold()
 	return r.state.value(from, to)
 }
 
-// Len returns the number of edges. An undirected one counts once.
+// Len returns the number of edges. An undirected edge counts once.
 func (r Reader[V]) Len() int {
 	r.use.MustHold()
 	return r.state.edges()

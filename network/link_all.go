@@ -7,9 +7,10 @@ import (
 	"github.com/shoal-ecs/shoal"
 )
 
-// LinkAll is [Graph.Link] for each edge, between the entities that nodes has at its numbers.
-// Those must be alive and distinct. The value of edges[i] is value(i), or zero if value is nil.
-// It is faster than single calls, and lays new lists side by side. On an error nothing has changed.
+// LinkAll makes all the edges at once, as [Graph.Link] does. An edge's node numbers are indices
+// into nodes, whose entities must be alive and distinct. The value of edges[i] is value(i), or zero
+// if value is nil. It is faster than single calls, and stores new edge lists next to each other in
+// memory. On an error nothing has changed.
 func (g Graph[V]) LinkAll(nodes []shoal.Entity, edges []Edge, value func(i int) V) error {
 	s := g.outsideTick()
 	if err := checkNodes(g.world, nodes); err != nil {

@@ -20,9 +20,10 @@ const maxFileSize int64 = 2 << 30
 
 var errTooLarge = fmt.Errorf("it is larger than the limit of %d GiB; leave out some edges, or the columns that are not needed", maxFileSize>>30)
 
-// An EdgeList is what a file holds. It is plain data.
+// An EdgeList is the contents of an edge-list file. It is plain data.
 type EdgeList struct {
-	// Names has each node's id as the file spells it, but 7 for 7.0. Nodes are numbered as they first appear.
+	// Names has each node's id as the file spells it, except that 7.0 becomes 7. Nodes are numbered
+	// as they first appear.
 	Names []string
 	// Edges has an edge for each line, with any loops and repeats.
 	Edges []Edge
@@ -30,13 +31,14 @@ type EdgeList struct {
 	Weights []float64
 }
 
-// Read reads an edge list: a line for each edge, with the ids of its ends and perhaps a
-// weight, between tabs, commas, semicolons, bars or spaces. Lines that start with # or % are
-// comments. A header may name the columns source, target and weight, in any order and
-// among others. An error gives the number of the line. Read stops at 2 GiB.
+// Read reads an edge list: a line for each edge, with the ids of its ends and an optional weight,
+// separated by tabs, commas, semicolons, bars or spaces. Lines that start with # or % are comments.
+// A header may name the columns source, target and weight, in any order and among others. An error
+// gives the number of the line. Read stops at 2 GiB.
 func Read(in io.Reader) (EdgeList, error) { return read(in, "the edge list", maxFileSize) }
 
-// ReadFile is [Read] for the file at a path. It refuses one that is too large before reading it.
+// ReadFile reads the edge list in the file at a path, as [Read] does. It refuses a file that is too
+// large before reading it.
 func ReadFile(path string) (EdgeList, error) {
 	file, err := os.Open(path)
 	if err != nil {

@@ -7,9 +7,9 @@ import (
 	"github.com/shoal-ecs/shoal"
 )
 
-// Write declares that the system links and unlinks. Its changes apply at the next
-// barrier, after the commands and observers, by system, then chunk, then call. So it
-// makes no system wait, and may also read the graph.
+// Write declares that the system links and unlinks. Its changes apply at the next barrier, after
+// the commands and observers, in the fixed order: by system, then chunk, then call. So the system
+// makes no other system wait, and may also read the graph.
 func (g Graph[V]) Write(sys *shoal.System) Writer[V] {
 	u := g.part.Use(sys)
 	return Writer[V]{u, shoal.BufferOf(u, func(b *batch[V]) {
@@ -27,14 +27,15 @@ func (g Graph[V]) Write(sys *shoal.System) Writer[V] {
 	})}
 }
 
-// Writer changes a graph. It is an immutable value, for the tasks of the system that asked for it.
+// Writer changes a graph. It is an immutable value, for use only in the tasks of the system that
+// obtained it.
 type Writer[V any] struct {
 	use   *shoal.Use
 	batch *batch[V]
 }
 
-// Link makes an edge at the next barrier, or replaces its value. An end may be a
-// pending spawn. It does nothing unless both are alive then.
+// Link makes an edge at the next barrier, or replaces its value. An end may be a pending spawn. It
+// does nothing unless both ends are alive then.
 func (w Writer[V]) Link(t *shoal.Task, from, to shoal.Entity, v V) {
 	w.record(t, change[V]{value: v, self: from, other: to})
 }

@@ -1,10 +1,10 @@
 // Package record writes a simulation's metrics, tick by tick, as CSV that
 // pandas and R read without options, and its entities' components as [Parquet].
 //
-// The CSV's first column is tick, the number of ticks completed, and the metrics
-// follow in the order of their names. Numbers have the fewest digits that read
-// back exactly; the others are NaN, Inf and -Inf. A name that a spreadsheet
-// would take for a formula gets an apostrophe in front.
+// The CSV's first column is tick, the number of ticks completed, and the metrics follow in the
+// order of their names. Finite numbers have the fewest digits that read back exactly, and other
+// values are written as NaN, Inf and -Inf. A name that a spreadsheet would take for a formula gets
+// an apostrophe in front.
 //
 // pandas reads the numbers exactly only with float_precision="round_trip" in
 // read_csv; its default parser can change the last digits.
@@ -40,10 +40,11 @@ func ContinueCSV(w io.Writer, header []string) *CSV {
 	return &CSV{out: csv.NewWriter(w), header: slices.Clone(header)}
 }
 
-// Write adds a row. Call it for the starting state, and then after each tick.
-// The row has reached the writer when it returns, so there is nothing to flush.
+// Write adds a row. Call it for the starting state, and then after each tick. The row has reached
+// the writer when Write returns, so there is nothing to flush.
 //
-// The first row fixes the set of metrics. Another set is an error, and writes nothing.
+// The first row fixes the set of metrics. A row with a different set is an error, and writes
+// nothing.
 func (c *CSV) Write(tick uint64, metrics map[string]float64) error {
 	names := slices.Sorted(maps.Keys(metrics))
 	if !c.started {

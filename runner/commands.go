@@ -25,11 +25,10 @@ const (
 	exitHungUp      = 129 // and for SIGHUP
 )
 
-// Main is [Run] for the process's arguments and streams, and then exits.
-// Ctrl-C, SIGTERM or SIGHUP ends a run after the current tick, or in the middle
-// of its set-up, with the exit code 130, 143 or 129. A Ctrl-C after that ends it
-// at once. Unless GOMEMLIMIT is set, the garbage collector is told how much memory
-// the process may use.
+// Main calls [Run] with the process's arguments and streams, and exits with Run's code. Ctrl-C,
+// SIGTERM or SIGHUP ends a run after the current tick, or in the middle of its set-up, with the
+// exit code 130, 143 or 129. A further Ctrl-C ends the process at once. Unless GOMEMLIMIT is set,
+// the garbage collector is told how much memory the process may use.
 func Main(models ...Runnable) {
 	collectInTime()
 	ctx, exitCode := catchSignals()
@@ -42,8 +41,8 @@ func Main(models ...Runnable) {
 // output failed, 2 for a wrong command line, and 130 if ctx ended the run.
 // Unlike [Main], it waits for a set-up that is under way.
 //
-// Calls share no state, so they may be concurrent; but a process has room for
-// only one -cpuprofile and one -trace at a time.
+// Calls share no state, so they may be concurrent; but a process can have only one -cpuprofile and
+// one -trace at a time.
 func Run(ctx context.Context, args []string, stdout, stderr io.Writer, models ...Runnable) int {
 	return (&program{stdout: stdout, stderr: stderr}).execute(ctx, args, models)
 }

@@ -17,16 +17,16 @@
 //
 // The watch command needs an [Extension] from package watch.
 //
-// Flags may come before or after the model's name, which a program with one
-// model may leave out. If standard error is a terminal, it shows a progress bar.
-// Whole numbers may be written as 1e6.
+// Flags may come before or after the model's name, which a program with one model may leave out. If
+// standard error is a terminal, the program shows a progress bar. Whole numbers may be written as
+// 1e6.
 //
-// A size for which the model's Memory is more than the process may use is refused
-// at once. A set-up that takes over two seconds says so on standard error.
+// If the model's Memory estimate exceeds what the process may use, the command is refused at once.
+// If setting up the model takes over two seconds, the program says so on standard error.
 //
-// The -check flag turns on [shoal.Check], and -limit sets [shoal.Limit], which a
-// checkpoint keeps until another is given. The verify command is [shoal.Verify]:
-// if the runs differ, it says where and exits with 1.
+// The -check flag turns on [shoal.Check], and -limit sets [shoal.Limit], which a checkpoint keeps
+// until another limit is given. The verify command calls [shoal.Verify]: if the runs differ, it
+// says where and exits with 1.
 //
 // With -json, standard output is one object:
 //
@@ -49,35 +49,34 @@
 //
 // # Recording
 //
-// The -csv flag writes the Metrics of the starting state and of every tick, as
-// package record does. The -plot flag draws them as PNG or SVG, a panel for each
-// of up to 36. The -gif flag animates Draw in at most 150 frames, evenly spaced
-// but for the final state, on a [Canvas] of at most 512 by 512 pixels. The
-// -agents flag writes every entity's components as Parquet, at each multiple of -every.
+// The -csv flag writes the Metrics of the starting state and of every tick, as package record does.
+// The -plot flag draws them as PNG or SVG, a panel for each of up to 36. The -gif flag animates
+// Draw in at most 150 frames, evenly spaced except for the final state, on a [Canvas] of at most
+// 512 by 512 pixels. The -agents flag writes every entity's components as Parquet, at each multiple
+// of -every.
 //
-// Paths are checked before the model is set up. Rows are written as they come,
-// and pictures when the run ends, even by a failure or an interruption. If that
-// comes before the first tick is complete, existing files stay as they were.
-// A path that leads to standard output, or to another open descriptor, is written
-// through that, and keeps what it holds.
+// Paths are checked before the model is set up. Rows are written as they come, and pictures when
+// the run ends, even by a failure or an interruption. If the run ends before the first tick is
+// complete, existing files stay as they were. If a path leads to standard output or another open
+// descriptor, the output is written through that descriptor, and its earlier contents are kept.
 //
 // # Checkpoints
 //
-// The -save flag writes a checkpoint when the run ends or is interrupted, but not
-// after a failure, and -save-every N also at each multiple of N ticks. The file
-// is replaced atomically. A checkpoint that cannot be written ends the run. So does
-// one with what Define did not register: before the first tick if it is there by then,
-// and otherwise with the state kept in a new file beside the old.
+// The -save flag writes a checkpoint when the run ends or is interrupted, but not after a failure,
+// and -save-every N also at each multiple of N ticks. The file is replaced atomically. A checkpoint
+// that cannot be written ends the run. So does a world that holds state which Define did not
+// register. If that state exists at the start, the run ends before the first tick. Otherwise the
+// world is saved in a new file beside the old checkpoint.
 //
-// The -load flag continues from one, which may be the file of -save. It calls
-// Define and Complete but not Populate, and -ticks is the tick to stop at. The model,
-// seed and parameters come from the file; flags may repeat them, but not contradict them.
-// A parameter that the model has since gained must be given with -set, and one
-// that it has lost is an error. A run that a system stopped stays stopped.
+// The -load flag resumes from a checkpoint, which may be the file of -save. It calls Define and
+// Complete but not Populate, and -ticks is the tick to stop at. The model, seed and parameters come
+// from the file; flags may repeat them, but not contradict them. A parameter that the model has
+// since gained must be given with -set, and one that it has lost is an error. A run that a system
+// stopped stays stopped.
 //
-// A resumed -csv keeps its rows up to the checkpoint's tick, and replaces later
-// ones. A file with missing rows, other columns or other values at that tick is an
-// error, and is left alone. A new file, a pipe, -plot and -gif start at that tick.
+// A resumed -csv keeps its rows up to the checkpoint's tick, and replaces later rows. A file with
+// missing rows, other columns or other values at that tick is an error, and is left alone. A new
+// file, a pipe, -plot and -gif start at that tick.
 //
 // The -from flag branches from a checkpoint. It is like -load, but -seed and -set
 // replace the file's values, a stopped run goes on, and -csv starts afresh. A
@@ -85,18 +84,19 @@
 //
 // # Experiments
 //
-// The sweep command runs each point of a design with each replicate's seed, and writes
-// runs.csv, series.csv, summary.csv and report.html to a folder. They do not depend on
-// the cores, or on interruptions: the same command goes on, and runs only what the folder
-// lacks. A failed run is a row with its error, and makes the exit code 1. The merge
-// command joins the folders of -part. docs/experiments.md describes the designs and files.
+// The sweep command runs each point of a design with each replicate's seed, and writes runs.csv,
+// series.csv, summary.csv and report.html to a folder. The files do not depend on the number of
+// cores, or on interruptions. Repeating the command resumes the sweep, and does only the runs that
+// the folder lacks. A failed run is a row with its error, and makes the exit code 1. The merge
+// command joins the folders of the sweep parts that -part selected. docs/experiments.md describes
+// the designs and files.
 //
 // Without a command line, [Sweep] runs a sweep, and [Model.New] makes one world.
 //
 // # Seeing what happens
 //
-// The -stats flag adds [shoal.World.Stats] and [shoal.Schedule.Timings]. They
-// count the work of this process, as seconds does. The -cpuprofile and -trace
-// flags cover the ticks with their recording and checkpoints, but not set-up. The
-// plan command prints [shoal.Schedule.Plan], or with -dot [shoal.Schedule.Graphviz].
+// The -stats flag adds [shoal.World.Stats] and [shoal.Schedule.Timings]. Like the JSON key seconds,
+// they count only the work of this process. The -cpuprofile and -trace flags cover the ticks with
+// their recording and checkpoints, but not set-up. The plan command prints [shoal.Schedule.Plan],
+// or with -dot [shoal.Schedule.Graphviz].
 package runner

@@ -11,12 +11,12 @@ import (
 	"github.com/shoal-ecs/shoal/commands"
 )
 
-// Distances holds, for each cell of a lattice, the cost of the cheapest way to a goal.
+// Distances holds, for each cell of a lattice, the cost of the cheapest path to a goal.
 //
-// A way leads from a cell to any of the 8 that touch it. A step costs its length, 1 or √2,
-// times the mean of the two cells' costs. It cannot enter a [Wall], nor pass one diagonally.
-// After costs or goals have changed, the distances that depend on them are renewed, in
-// parallel, before the next system that reads them.
+// A step leads from a cell to any of the 8 that touch it. A step costs its length, 1 or √2, times
+// the mean of the two cells' costs. It cannot enter a [Wall], nor pass one diagonally. After costs
+// or goals have changed, the distances that depend on them are recomputed, in parallel, before the
+// next system that reads them.
 //
 // Distances is an immutable value, safe to copy and to share.
 type Distances struct {
@@ -24,7 +24,8 @@ type Distances struct {
 	field *field
 }
 
-// NewDistances returns w's distances with this name. In new ones each cell costs 1, and none is a goal.
+// NewDistances returns w's distances with this name. At first each cell costs 1, and no cell is a
+// goal.
 func NewDistances[L shoal.Lattice | shoal.AxisLattice](w *shoal.World, name string, lattice L) Distances {
 	var shape shoal.AxisLattice
 	switch l := any(lattice).(type) {
@@ -65,25 +66,28 @@ func (d definition) Validate(f *field, _ func(shoal.Entity) bool) error {
 
 func (definition) Trim(f *field) { f.kept = derived{} }
 
-// SetCost sets what a unit of length costs in a cell, outside ticks. It panics unless that is positive, or NaN.
+// SetCost sets what a unit of length costs in a cell, outside a tick. It panics unless the cost is
+// positive, or NaN.
 func (d Distances) SetCost(c shoal.Cell, cost float64) {
 	d.part.MustBeOutsideTick()
 	d.field.setCost(d.field.Ground.Shape.Index(c), checkedCost(c, cost))
 }
 
-// SetGoal makes a cell a goal, or an ordinary one, outside ticks. A goal does not count while it is a wall.
+// SetGoal makes a cell a goal, or an ordinary one, outside a tick. A goal does not count while it
+// is a wall.
 func (d Distances) SetGoal(c shoal.Cell, goal bool) {
 	d.part.MustBeOutsideTick()
 	d.field.setGoal(d.field.Ground.Shape.Index(c), goal)
 }
 
-// Cost is [DistancesReader.Cost], for use outside ticks.
+// Cost returns a cell's cost, which may be [Wall]. It is for use outside a tick.
 func (d Distances) Cost(c shoal.Cell) float64 {
 	d.part.MustBeOutsideTick()
 	return d.field.Ground.Costs[d.field.Ground.Shape.Index(c)]
 }
 
-// At is [DistancesReader.At], for use outside ticks. If it has to renew the distances, it does so alone.
+// At returns a cell's distance from the nearest goal, like [DistancesReader.At], but outside a
+// tick. If the distances need recomputing, it does that on the calling goroutine.
 func (d Distances) At(c shoal.Cell) float64 {
 	d.part.MustBeOutsideTick()
 	i := d.field.Ground.Shape.Index(c)
@@ -100,8 +104,8 @@ func (d Distances) Read(sys *shoal.System) DistancesReader {
 	return DistancesReader{u, d.field}
 }
 
-// DistancesReader reads [Distances]. It is an immutable value, for the body of the
-// system that asked for it.
+// DistancesReader reads [Distances]. It is an immutable value, for use only in the body of the
+// system that obtained it.
 type DistancesReader struct {
 	use   *shoal.Use
 	field *field
@@ -113,8 +117,8 @@ func (r DistancesReader) index(c shoal.Cell) int {
 	return r.field.Ground.Shape.Index(c)
 }
 
-// At returns a cell's distance from the nearest goal. That is 0 in a goal alone, and
-// +Inf in a wall and where no goal can be reached.
+// At returns a cell's distance from the nearest goal. The distance is 0 only in a goal, and +Inf in
+// a wall and where no goal can be reached.
 func (r DistancesReader) At(c shoal.Cell) float64 {
 	i := r.index(c)
 	return r.field.distances()[i]
@@ -123,17 +127,18 @@ func (r DistancesReader) At(c shoal.Cell) float64 {
 // Cost returns a cell's cost, which may be [Wall].
 func (r DistancesReader) Cost(c shoal.Cell) float64 { return r.field.Ground.Costs[r.index(c)] }
 
-// Next returns the next cell on a cheapest way from c to a goal. In a goal, and where
-// none can be reached, it returns c. Of steps that are as good it takes the first of
-// up (towards row 0), right, down, left, and then the diagonals, clockwise from up and right.
+// Next returns the next cell on a cheapest path from c to a goal. In a goal, and where none can be
+// reached, it returns c. Among equally good steps it takes the first of up (towards row 0), right,
+// down, left, and then the diagonals, clockwise from up and right.
 func (r DistancesReader) Next(c shoal.Cell) shoal.Cell {
 	g, i := &r.field.Ground, r.index(c)
 	_, next := g.least(r.field.distances(), i)
 	return g.Shape.Cell(next)
 }
 
-// Downhill yields the cells that are a step from c and nearer to a goal, for one who may
-// find the best taken. The cheapest way comes first, so the first is [DistancesReader.Next].
+// Downhill yields the cells that are one step from c and nearer to a goal, for an agent that may
+// find the best cell occupied. They come in order of the cost of the path, so the first is
+// [DistancesReader.Next].
 func (r DistancesReader) Downhill(c shoal.Cell) iter.Seq[shoal.Cell] {
 	return func(yield func(shoal.Cell) bool) {
 		var room [8]move
@@ -171,8 +176,8 @@ type change struct {
 	goal  bool
 }
 
-// Write declares that the system changes costs or goals. The changes apply when it
-// ends, and of several for one cell the last in the fixed order wins.
+// Write declares that the system changes costs or goals. The changes apply when it ends, and if a
+// cell is changed several times, the last change in the fixed order wins.
 func (d Distances) Write(sys *shoal.System) DistancesWriter {
 	u := d.part.Use(sys).Write()
 	return DistancesWriter{u, d.field, shoal.BufferOf(u, func(queue *commands.Queue[change]) {
@@ -202,20 +207,20 @@ func (f *field) apply(changes []change) {
 	}
 }
 
-// DistancesWriter changes the costs and goals of [Distances]. It is an immutable value,
-// for the tasks of the system that asked for it.
+// DistancesWriter changes the costs and goals of [Distances]. It is an immutable value, for use
+// only in the tasks of the system that obtained it.
 type DistancesWriter struct {
 	use   *shoal.Use
 	field *field
 	queue *commands.Queue[change]
 }
 
-// SetCost is [Distances.SetCost] for when the system ends.
+// SetCost sets a cell's cost when the system ends, under the rules of [Distances.SetCost].
 func (w DistancesWriter) SetCost(t *shoal.Task, c shoal.Cell, cost float64) {
 	w.push(t, c, change{cost: checkedCost(c, cost)})
 }
 
-// SetGoal is [Distances.SetGoal] for when the system ends.
+// SetGoal makes a cell a goal, or an ordinary cell, when the system ends; see [Distances.SetGoal].
 func (w DistancesWriter) SetGoal(t *shoal.Task, c shoal.Cell, goal bool) {
 	w.push(t, c, change{goal: goal})
 }

@@ -7,7 +7,7 @@ import (
 	"github.com/shoal-ecs/shoal"
 )
 
-// Wall is the cost of a cell that cannot be entered. NaN and +Inf are taken for it too.
+// Wall is the cost of a cell that cannot be entered. NaN and +Inf also count as walls.
 const Wall = math.MaxFloat64
 
 // checkedCost returns a cost as it is stored.

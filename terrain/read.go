@@ -12,18 +12,18 @@ import (
 // maxCells is the most cells that a file may have, as 8,192 × 8,192 are. Their values take 512 MiB.
 const maxCells = 1 << 26
 
-// Read reads an ESRI ASCII raster, a table of numbers or a PNG, which it tells apart by
-// their contents. It returns a lattice with walls, and the values by [shoal.Lattice.Index].
-// Row 0 is the file's top row, and a cell without data is NaN.
+// Read reads an ESRI ASCII raster, a table of numbers or a PNG, which it tells apart by their
+// contents. It returns a lattice that does not wrap, and the values in the order of
+// [shoal.Lattice.Index]. Row 0 is the file's top row, and a cell without data is NaN.
 //
-// A pixel's value is its brightness, from 0 to 255, or to 65,535 in a 16-bit picture.
-// A wholly transparent one has no data.
+// A pixel's value is its brightness, from 0 to 255, or to 65,535 in a 16-bit picture. A wholly
+// transparent pixel has no data.
 //
 // A raster or picture of more than 2²⁶ cells is refused by its header, and a table
 // at the row that passes the limit. An error in text gives the number of the line.
 func Read(in io.Reader) (shoal.Lattice, []float64, error) { return read(in, "the landscape") }
 
-// ReadFile is [Read] for the file at a path, which its errors name.
+// ReadFile reads the file at a path, as [Read] does. Its errors name the path.
 func ReadFile(path string) (shoal.Lattice, []float64, error) {
 	file, err := os.Open(path)
 	if err != nil {

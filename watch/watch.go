@@ -7,7 +7,7 @@
 //
 // A program with a schedule of its own calls [Serve].
 //
-// The server listens on loopback unless it is given another address. For that it
+// The server listens on loopback unless it is given another address. Listening beyond loopback
 // needs a secret in the environment variable SHOAL_TOKEN, which the page then asks for.
 package watch
 
@@ -29,23 +29,25 @@ func Viewer() runner.Extension {
 	return runner.Extension(extension.New(func(f *extension.Features) { f.Viewer = web{} }))
 }
 
-// Options say what [Serve] shows, and where. Any may be left out. They are not changed, and are safe to share.
+// Options say what [Serve] shows, and where. Any field may be left out. Serve does not change them,
+// and they are safe to share.
 type Options struct {
-	// Name is the page's title.
+	// Name is the page's title. The default is "world".
 	Name string
 	// Listen is the address, as for the flag -listen. The default is a free port on loopback.
 	Listen string
-	// Metrics and Draw are like those of a [runner.Model].
+	// Metrics measures the world between ticks, for the page's charts. It must change nothing.
 	Metrics func() map[string]float64
-	Draw    func(c *runner.Canvas)
-	// Ready is called with the page's URL. Without it, that is printed.
+	// Draw paints the world between ticks, for the page's picture. It must change nothing.
+	Draw func(c *runner.Canvas)
+	// Ready is called with the page's URL. If Ready is nil, the URL is printed.
 	Ready func(url string)
 }
 
-// Serve shows w in the browser until ctx ends, and then returns nil. The page runs the
-// schedule, which must be w's, and rewinds w with [shoal.World.Restore]. So nothing else may
-// use either meanwhile, and observers are called again for the ticks that are replayed.
-// Afterwards w is between two ticks: as a rule, at the one that was shown.
+// Serve shows w in the browser until ctx ends, and then returns nil. The page runs the schedule,
+// which must be w's, and rewinds w with [shoal.World.Restore]. So nothing else may use the world or
+// the schedule meanwhile, and observers are called again for the ticks that are replayed.
+// Afterwards w is between two ticks, usually at the tick that was last shown.
 func Serve(ctx context.Context, w *shoal.World, s *shoal.Schedule, o Options) error {
 	subject := &viewer.Subject{World: w, Schedule: s, Measure: o.Metrics, Save: func(to io.Writer, _ bool) error { return w.Save(to) }}
 	if o.Draw != nil {
