@@ -19,7 +19,7 @@ var errInTick = fmt.Errorf("%w; make the call between ticks: after Run returns, 
 // error. With no Run under way it calls f at once. If ctx ends before f's turn
 // comes, it returns the context's error without calling f.
 //
-// Ticks and other calls of Between wait for f. It may use the world as code outside a tick does,
+// Ticks and other calls of Between wait for f, which may use the world as code outside a tick does,
 // but cannot run a schedule on it.
 //
 // Between is safe from any goroutine. Called from this world's own systems, conditions or Between

@@ -106,7 +106,7 @@ func (r GridReader[T]) Cells() []T {
 }
 
 // Row returns the values of row y, indexed by X. On a torus, a row beyond the edges wraps around.
-// Otherwise Row panics for such a row. Do not write to it, or keep it past the task.
+// Otherwise Row panics for such a row. Do not write to the slice, or keep it past the task.
 func (r GridReader[T]) Row(y int) []T {
 	r.use.MustHold()
 	shape := r.state.Lattice

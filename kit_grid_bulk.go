@@ -20,9 +20,9 @@ func (r GridReader[T]) AtAll(t *Task, cells []Cell) []T {
 }
 
 // CountAround counts, for each of the cells, the [Lattice.Moore] neighbours that hold a wanted
-// value. It yields the index in cells and the count. Pass one wanted value for all the cells, or
-// one for each. The grid holds a value for each cell of l, as [GridReader.Cells] returns them.
-// Values of one byte are counted a row at a time.
+// value. It yields each cell's index in cells, with its count. Pass one wanted value for all the
+// cells, or one for each. The grid holds a value for each cell of l, as [GridReader.Cells] returns
+// them. Values of one byte are counted a row at a time.
 func CountAround[T comparable](l Lattice, grid []T, cells []Cell, radius int, wanted ...T) iter.Seq2[int, int] {
 	return func(yield func(int, int) bool) { countAround(l, grid, cells, radius, wanted, yield) }
 }

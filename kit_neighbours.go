@@ -206,9 +206,9 @@ func (r NeighboursReader[P]) Within(t *Task, self Entity, at Vec, radius float64
 }
 
 // Nearest returns the k points nearest to a place, however far away they are, or all the points if
-// there are fewer. They are sorted by distance, and ties by the lowest [Entity.Bits]. It is fastest
-// if a few more than k points lie within the radius. In other respects it is like
-// [NeighboursReader.Near].
+// there are fewer. They are sorted by distance, and then by the Bits of their entities, lowest
+// first. It is fastest if a few more than k points lie within the radius. In other respects it is
+// like [NeighboursReader.Near].
 func (r NeighboursReader[P]) Nearest(t *Task, self Entity, at Vec, k int) []Neighbour[P] {
 	if k < 0 {
 		panic(fmt.Sprintf("shoal: Nearest is asked for %d points; give a number from 0 up", k))

@@ -18,15 +18,14 @@ type migrations struct {
 	discarded []string
 }
 
-// MatchFields lets [World.Load] read a T that was saved with another layout,
-// wherever it is: a component, a resource, a grid's cell, a message, or a part of
-// any of them. Fields are matched by name at any depth. Dropped ones are skipped,
-// and added ones get a copy of what they hold in defaults. Arrays may have grown,
-// and numbers may have widened if no value can be lost.
+// MatchFields lets [World.Load] read a T that was saved with another layout, wherever it occurs: as
+// a component, a resource, a grid's cell or a message, or inside any of those. Fields are matched
+// by name at any depth. Dropped fields are skipped, and added fields get a copy of their value in
+// defaults. Arrays may have grown, and numbers may have widened if no value can be lost.
 //
-// Added fields of the elements of a slice or map are zero, unless their type has
-// a declaration of its own. A bundle is not saved as a value, so declare the component
-// that changed. MatchFields panics if T cannot be saved.
+// Added fields of the elements of a slice or map are zero, unless their type has a MatchFields call
+// of its own. A bundle is not saved as a value, so call MatchFields for the component that changed.
+// MatchFields panics if T cannot be saved.
 func MatchFields[T any](w *World, defaults T) {
 	w.enter()
 	defer w.mu.Unlock()
@@ -35,14 +34,13 @@ func MatchFields[T any](w *World, defaults T) {
 	}
 }
 
-// Convert lets [World.Load] make a New, wherever it is, of a value that was saved
-// with the layout of Old instead of New's own. A component or resource that was
-// saved under Old's name, which [NameType] can set, becomes a New as well, if the
-// world has none of that name. Old needs no registration.
+// Convert lets [World.Load] turn a value that was saved with the layout of Old into a New, wherever
+// a New occurs. A component or resource that was saved under Old's name also becomes a New, if the
+// world has no type of that name. [NameType] can set Old's name. Old need not be registered.
 //
-// Conversions chain, so each version of a type needs one, from the version before.
-// They must not form a loop. An error from convert fails the Load. Other calls on
-// the world wait for Load, so convert may not make one.
+// Conversions chain, so each version of a type needs only a conversion from the version before.
+// They must not form a loop. An error from convert fails the Load. Other calls on the world wait
+// for Load, so convert must not call the world.
 func Convert[Old, New any](w *World, convert func(Old) (New, error)) {
 	w.enter()
 	defer w.mu.Unlock()
@@ -52,10 +50,10 @@ func Convert[Old, New any](w *World, convert func(Old) (New, error)) {
 	}
 }
 
-// Discard lets [World.Load] leave out a component, resource, grid or the like
-// that the world lacks, or has in a form that the saved one does not fit. One that
-// fits is still loaded. Name it as Load's error does, by its kind and its name:
-// "component main.Age", "grid heat". Entities outlive their discarded components.
+// Discard lets [World.Load] skip a saved component, resource, grid or other part that the world
+// lacks, or has in an incompatible form. Saved state that fits is still loaded. Name the state as
+// Load's error does, by its kind and its name: "component main.Age", "grid heat". Discarding a
+// component does not discard its entities.
 func Discard(w *World, what string) {
 	if !strings.Contains(what, " ") {
 		panic(fmt.Sprintf(`shoal: Discard(%q) lacks a kind; give one before the name, as in "component main.Age" or "grid heat"`, what))

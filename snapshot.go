@@ -25,9 +25,9 @@ const (
 	checkpointMagic = "\x89SHRUN\r\n" // how a file of the runner's -save starts
 )
 
-// NameType sets the name by which snapshots and digests know T, as a component,
-// resource or relation. The default is its package's path and its own name, so
-// set one if the type may move or be renamed.
+// NameType sets the name by which snapshots and digests know T, as a component, resource or
+// relation. The default is its package's path and its own name, so set a name if the type may move
+// or be renamed.
 func NameType[T any](w *World, name string) {
 	if name == "" {
 		panic(fmt.Sprintf("shoal: NameType[%v] has an empty name; give one, or leave the call out", reflect.TypeFor[T]()))
@@ -75,22 +75,21 @@ func (names typeNames) saved(p *Part) string {
 	return p.kind + " " + p.name
 }
 
-// Save writes all that decides the world's future, so that after [World.Load] it
-// goes on exactly as it would have. It streams, and needs no second copy.
+// Save writes all that decides the world's future, so that after [World.Load] the world goes on
+// exactly as it would have. It streams, and needs no second copy of the world.
 //
-// Values may hold numbers, strings, slices, arrays, maps, structs, unexported
-// fields and entity handles, or have their own MarshalBinary and
-// UnmarshalBinary. Anything else is an error that names the type and the field,
-// before a byte is written, unless the field is tagged `shoal:"-"` as transient.
-// After a later error, such as one from MarshalBinary, out holds a part that
-// Load refuses.
+// Values may hold numbers, strings, slices, arrays, maps, structs, unexported fields and entity
+// handles, or have their own MarshalBinary and UnmarshalBinary. Anything else is an error that
+// names the type and the field, before a byte is written, unless the field is tagged `shoal:"-"` as
+// transient. After a later error, such as one from MarshalBinary, out holds an incomplete snapshot
+// that Load refuses.
 //
-// Save works between ticks, also in an observer that is called then. In a tick,
-// even in an exclusive system or an observer, it returns [ErrRunning], and on a
-// locked world [ErrLocked]. Calls still owed to observers are not saved.
+// Save works between ticks, including in an observer that is called between ticks. During a tick it
+// returns [ErrRunning], even in an exclusive system or an observer. On a locked world it returns
+// [ErrLocked]. Pending calls to observers are not saved.
 //
-// Other calls on the world wait for Save, so neither out nor a marshalling
-// method may make one.
+// Other calls on the world wait for Save, so neither out nor a marshalling method may call the
+// world.
 func (w *World) Save(out io.Writer) error {
 	if err := w.betweenTicks(func() error { return w.save(out) }); err != nil {
 		return fmt.Errorf("shoal: Save: %w", err)
@@ -198,22 +197,21 @@ func decodeSorted(d *codec.Decoder, value func(name string) error) {
 	}
 }
 
-// Load reads what [World.Save] wrote, and not a byte further. The world must
-// never have had an entity, and must have the saved types, resources and the
-// like registered, in any order: call the function that defines the model first.
+// Load reads what [World.Save] wrote, and not a byte further. The world must never have had an
+// entity, and the saved types, resources and other parts must be registered with it, in any order.
+// So call the function that defines the model first.
 //
-// The seed and the tick become the file's. So does the [Limit], unless the world
-// has its own. No observer is called, and transient fields are zero in
-// components and stay as they are in resources. A resource or the like that the
-// file lacks stays as it is.
+// The world takes the file's seed and tick, and also its [Limit] unless the world has its own. No
+// observer is called. Transient fields are zero in components, and keep their values in resources.
+// A resource or other part that the file lacks stays as it is.
 //
 // A file that is truncated, corrupt, foreign or newer is an error that says so. So
 // is a missing or changed type that has values, unless [MatchFields], [Convert] or
 // [Discard] says how it loads. After any error the world is as it was.
 //
-// Load works between ticks. In a tick, even in an exclusive system or an
-// observer, it returns [ErrRunning], and on a locked world [ErrLocked]. It fails
-// in any other observer too, whose world has had an entity.
+// Load works between ticks. During a tick it returns [ErrRunning], even in an exclusive system or
+// an observer. On a locked world it returns [ErrLocked]. It also fails in an observer outside a
+// tick, because that world has had an entity.
 func (w *World) Load(in io.Reader) error {
 	if err := w.betweenTicks(func() error { return w.load(in) }); err != nil {
 		return fmt.Errorf("shoal: Load: %w", err)

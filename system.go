@@ -7,8 +7,8 @@ import (
 	"github.com/shoal-ecs/shoal/internal/random"
 )
 
-// System is a system being set up; see [Schedule.Add]. Its methods, and the
-// functions that take one, are for that set-up function alone.
+// System is a system being set up; see [Schedule.Add]. Its methods, and the functions that take
+// one, may be called only in the system's set-up function.
 //
 // A system has one body: [System.Each], [System.Range], [System.Once],
 // [System.OneAtATime], [System.Exclusive] or [EachLevel]; [Grid.Update] is a Range.
@@ -52,19 +52,19 @@ const (
 	kindOnce
 )
 
-// Where narrows the system to the entities that match the terms, beside those
-// that [Read] and [Write] bring. Asking whether a component is there is no
-// access to it, so it makes no system wait.
+// Where narrows the system to the entities that match the terms, in addition to the components that
+// [Read] and [Write] require. Testing whether an entity has a component does not count as access,
+// so it makes no system wait.
 func (sys *System) Where(terms ...Term) {
 	sys.mustSetUp()
 	sys.selection.add(sys.world, terms)
 	sys.filtered = true
 }
 
-// ChunkSize sets the most entities or indices that one task gets. The default
-// suits cheap bodies: 128 to 4,096, by how many there are. Choose fewer when
-// each is costly. The size is part of the model: like a system's name, it can
-// change handles and the rounding of sums.
+// ChunkSize sets the most entities or indices that one task gets. The default suits cheap bodies:
+// it grows from 128 to 4,096 with the number of entities or indices. Choose a smaller size when
+// each one is costly. The size is part of the model: like a system's name, it can change handles
+// and the rounding of sums.
 func (sys *System) ChunkSize(n int) {
 	sys.mustSetUp()
 	if n < 1 {
@@ -73,23 +73,23 @@ func (sys *System) ChunkSize(n int) {
 	sys.chunkSize = n
 }
 
-// Each has body run for each chunk of the matching entities, in parallel.
+// Each gives the system a body that is called for each chunk of the matching entities, in parallel.
 func (sys *System) Each(body func(t *Task) error) { sys.setBody(kindEach, body) }
 
-// Range has body run for each chunk of the indices from 0 up to count(), in
-// parallel. The system calls count when it starts, so that may read what the
-// system has declared.
+// Range gives the system a body that is called for each chunk of the indices from 0 up to count(),
+// in parallel. The system calls count when it starts, so count may read what the system has
+// declared.
 func (sys *System) Range(count func() int, body func(t *Task, from, to int) error) {
 	sys.setBody(kindRange, func(t *Task) error { return body(t, t.from, t.to) })
 	sys.count = count
 }
 
-// Once has body run as one task per tick, beside the systems that it does not
-// conflict with. It may write resources, and can loop over [Task.Chunks].
+// Once gives the system a body that runs as one task per tick, in parallel with the systems that it
+// does not conflict with. The body may write resources, and can loop over [Task.Chunks].
 func (sys *System) Once(body func(t *Task) error) { sys.setBody(kindOnce, body) }
 
-// Exclusive has body run alone, between two barriers. It may use the world as
-// set-up code does, while other goroutines stay out.
+// Exclusive gives the system a body that runs alone, between two barriers. The body may use the
+// world directly, as code outside a tick does. Other goroutines must still stay out.
 func (sys *System) Exclusive(body func(w *World) error) {
 	w := sys.world
 	sys.setBody(kindOnce, func(*Task) error {

@@ -90,8 +90,8 @@ func WattsStrogatz(rng *shoal.Rand, nodes, degree int, rewire float64) ([]Edge, 
 }
 
 // BarabasiAlbert returns an undirected graph that grew by preferential attachment. The first
-// links+1 nodes are all joined. Each later node gets edges to links different earlier nodes, which
-// are drawn in proportion to their degrees.
+// links+1 nodes are all joined. Each later node is joined to as many different earlier nodes as
+// links says, drawn in proportion to their degrees.
 func BarabasiAlbert(rng *shoal.Rand, nodes, links int) ([]Edge, error) {
 	if links < 1 || links >= nodes {
 		return nil, fmt.Errorf("network: %d links for each of %d nodes; give at least 1, and fewer than the nodes", links, nodes)

@@ -17,19 +17,19 @@ import (
 //
 //	Width int `param:"width" min:"1" max:"10000" help:"cells from east to west"`
 //
-// A tagged field is an exported int, float64, string or bool of P itself. Only
-// param is required; min and max are inclusive, and for numbers. The tag start:"true"
-// marks a parameter of the starting state, which -from refuses to change. The tag
-// file:"true" marks a string as the path of an input file: a sweep then refuses to
-// go on if its contents change, and sends it to the workers of a cluster.
+// A tagged field is an exported int, float64, string or bool of P itself. Only param is required;
+// min and max are inclusive, and for numbers. The tag start:"true" marks a parameter of the
+// starting state, which -from refuses to change. The tag file:"true" marks a string as the path of
+// an input file: a sweep then refuses to go on if its contents change, and sends the file to the
+// worker processes of a cluster.
 //
 // A Model is not changed by the runner, and is safe to share.
 type Model[P any] struct {
-	// Name and About are what the command line calls the model, and says of it.
+	// Name is the model's name on the command line, and About is its description there.
 	Name, About string
 	// Ticks is the default length of a run, or [shoal.Forever].
 	Ticks int
-	// Defaults are the parameters that nobody sets.
+	// Defaults holds the value of each parameter that the command line does not set.
 	Defaults P
 	// Sizes are named sets of parameters, which -set size=NAME starts from.
 	Sizes map[string]P
@@ -47,7 +47,7 @@ type Model[P any] struct {
 	// populated, and in its first tick. A command that needs more than the process
 	// may use is refused before it starts, so err on the low side. It may be nil.
 	Memory func(p P) (defined, populated, running int64)
-	// Populate creates the starting state of a world that Define has seen. It may be nil.
+	// Populate creates the starting state of a world after Define. It may be nil.
 	Populate func(w *shoal.World, p P) error
 	// Complete adds what a loaded world lacks, such as a component that the model has
 	// gained since the file was saved. It follows every -load and -from, so it must change
