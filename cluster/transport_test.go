@@ -202,7 +202,7 @@ func TestWorkerOfAnotherBuildIsRefused(t *testing.T) {
 	other := echo(1, func(context.Context, remote.Run) error { return errors.New("it ran") })
 	other.Build = "two"
 	waitOther, _ := work(t, o, other)
-	require.ErrorContains(t, waitOther(), `the sweep has the build "one", but this worker has "two"`)
+	require.ErrorContains(t, waitOther(), `the sweep has the build "one", but this worker has "two"; give the sweep and every worker a copy of one executable`)
 	work(t, o, echo(1, nil))
 	require.NoError(t, wait())
 }

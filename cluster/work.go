@@ -53,7 +53,7 @@ func (l *link) await(ctx context.Context, build string) (offer, error) {
 			return chosen, nil
 		} else if len(offers) > 0 {
 			return offer{}, fmt.Errorf("the sweep has the build %q, but this worker has %q; "+
-				"build both programs from the same source", offers[0].Build, build)
+				"give the sweep and every worker a copy of one executable", offers[0].Build, build)
 		}
 		if !noted {
 			l.note("waiting for a sweep, for up to %v", l.patience)

@@ -188,7 +188,9 @@ func TestOtherFoldersAreLeftAlone(t *testing.T) {
 	} {
 		refuseSweep(t, 1, want, line+flags, toy(nil))
 	}
-	assert.ErrorContains(t, runner.Sweep{Out: "a", Seed: 1, Version: "v2"}.Run(t.Context(), toy(nil)), "its build of the program is")
+	rebuilt := runner.Sweep{Out: "a", Seed: 1, Version: "v2"}.Run(t.Context(), toy(nil))
+	assert.ErrorContains(t, rebuilt, "its build of the program is")
+	assert.ErrorContains(t, rebuilt, "not v2; repeat that sweep's command with the program that began it")
 	assert.Equal(t, before, tree(t, "."))
 }
 

@@ -164,7 +164,11 @@ func (p *Plan) admits(dir string) error {
 		return fmt.Errorf("its %s is damaged: %w", manifestFile, err)
 	}
 	if err := cmp.Or(p.differs(&m), p.lacks(old)); err != nil {
-		return fmt.Errorf("it holds another sweep: %w; repeat that sweep's command, or name a new folder", err)
+		remedy := "repeat that sweep's command"
+		if m.Build != p.Build { // the command may well be the same, after an edit of the model
+			remedy += " with the program that began it"
+		}
+		return fmt.Errorf("it holds another sweep: %w; %s, or name a new folder", err, remedy)
 	}
 	if m.Part != p.Part {
 		return fmt.Errorf("it holds %v, not %v; give each its own folder", m.Part, p.Part)
