@@ -26,6 +26,16 @@ func (m *model) checkKept(given, derived reflect.Value) error {
 	return nil
 }
 
+// noteDerived says which settings Derive replaced, since the run would seem to have used them.
+func (p *program) noteDerived(m *model, given reflect.Value, sim *simulation, settings []setting) {
+	for i, used := range sim.params {
+		asked := m.params[i].text(given)
+		if asked != used.value && slices.ContainsFunc(settings, func(s setting) bool { return s.name == used.name }) {
+			p.note("%s derives %s from its other parameters, so this run has %[2]s=%s and not %s", m.name, used.name, used.value, asked)
+		}
+	}
+}
+
 // identical reports whether b is a plain copy of a. Unlike reflect.DeepEqual, it takes
 // a function or a NaN to equal itself, and does not follow pointers.
 func identical(a, b reflect.Value) bool {

@@ -39,6 +39,13 @@ func TestPlanDerivesTheParameters(t *testing.T) {
 	assert.Equal(t, outcome{code: 1, stderr: "sim: setting up bare: no map\n"}, call(t.Context(), "plan", m))
 }
 
+func TestRunSaysWhichSettingsDeriveReplaced(t *testing.T) {
+	m := siteModel(func(p *site) { p.Side = 4 })
+	assert.Equal(t, "sim: bare derives side from its other parameters, so this run has side=4 and not 5\n", call(t.Context(), "run -set side=5", m).stderr)
+	assert.Empty(t, call(t.Context(), "run -set side=4", m).stderr)
+	assert.Empty(t, call(t.Context(), "run", m).stderr)
+}
+
 func TestSaveRefusesWhatLoadWouldNotDeriveAgain(t *testing.T) {
 	file := filepath.Join(t.TempDir(), "a")
 	for want, derive := range map[string]func(*site){

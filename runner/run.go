@@ -112,6 +112,8 @@ func (p *program) newJob(ctx context.Context, o options, names []string) (*job, 
 		p.noteBranch(from, m, values, o)
 	} else if err == nil && from != nil {
 		err = p.resume(j)
+	} else if err == nil {
+		p.noteDerived(m, values, j.sim, o.settings)
 	}
 	return j, err
 }
