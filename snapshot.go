@@ -128,7 +128,7 @@ func (w *World) save(out io.Writer) error {
 	inUse := w.store.UsedTypes()
 	maps.DeleteFunc(types, func(_ string, t *store.Type) bool {
 		_, ok := inUse[t]
-		return !ok
+		return !ok && !t.Tracked() // values to come must get their marks at the same readings
 	})
 	var used []*store.Type
 	encodeSorted(e, types, func(t *store.Type) {

@@ -331,3 +331,31 @@ func TestATagMayGainATransientField(t *testing.T) {
 	assert.Equal(t, &cached{}, shoal.NewComponent[cached](w).Ref(shoal.EntityFromBits(1<<32|1)))
 	assert.Equal(t, file, SnapshotOf(t, w))
 }
+
+func TestMarksAreKeptForATypeThatNoEntityHasHadYet(t *testing.T) {
+	// The world knows both watchers by one name, so a value is no news to the second once the first has run.
+	define := func(w *shoal.World) (future func() ([]shoal.Entity, uint64)) {
+		health, first, second := shoal.NewComponent[Health](w), shoal.NewSchedule(w), shoal.NewSchedule(w)
+		AddWatcher(first, "watch", shoal.Added(shoal.NewComponent[Position](w)))
+		take := AddWatcher(second, "watch", shoal.Added(health))
+		return func() ([]shoal.Entity, uint64) {
+			health.Spawn(w, 1)
+			RunTicks(t, first, 1)
+			RunTicks(t, second, 1)
+			return take(), ChecksumOf(t, w)
+		}
+	}
+	EachCarrier(t, func(t *testing.T, carry CarryFunc) {
+		w := shoal.NewWorld()
+		original, s := define(w), shoal.NewSchedule(w)
+		AddWatcher(s, "watch", shoal.Added(shoal.NewComponent[Health](w)))
+		AddWatcher(s, "watch what cannot be saved", shoal.Added(shoal.NewComponent[Parcel](w)))
+		RunTicks(t, s, 1)
+		var twin func() ([]shoal.Entity, uint64)
+		carry(w, func(w *shoal.World) { twin = define(w) })
+		wantSeen, wantSum := original()
+		seen, sum := twin()
+		assert.Equal(t, wantSeen, seen)
+		assert.Equal(t, wantSum, sum)
+	})
+}
