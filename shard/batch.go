@@ -62,6 +62,6 @@ func (s *Shard) vacate(word uint32, slots uint64) {
 func (s *Shard) Assign(other *Shard) {
 	s.live, s.free, s.from, s.full, s.used = other.live, other.free, other.from, other.full, other.used
 	for i := range s.slots {
-		s.slots[i].set(other.slots[i].state, other.slots[i].place)
+		s.slots[i].assign(&other.slots[i])
 	}
 }

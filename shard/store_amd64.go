@@ -9,3 +9,6 @@ package shard
 // sequentially consistent store, whose fence makes a barrier wait for each
 // cache miss in turn. The owner's unlock supplies that fence once.
 func (s *slot) set(state, place uint32) { s.place, s.state = place, state }
+
+// assign makes a slot like another.
+func (s *slot) assign(other *slot) { s.set(other.state, other.place) }
