@@ -1,4 +1,8 @@
-package main
+// These models are large and have one worker, so the race detector would only make them slow.
+
+//go:build !race
+
+package cost_test
 
 import (
 	"os"
@@ -10,7 +14,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	engine "github.com/shoal-ecs/shoal"
+	"github.com/shoal-ecs/shoal"
 	"github.com/shoal-ecs/shoal/examples/flocking"
 	"github.com/shoal-ecs/shoal/examples/life"
 	"github.com/shoal-ecs/shoal/examples/lj"
@@ -18,24 +22,18 @@ import (
 	"github.com/shoal-ecs/shoal/examples/sir"
 	"github.com/shoal-ecs/shoal/examples/sugarscape"
 	"github.com/shoal-ecs/shoal/examples/wolfsheep"
+	"github.com/shoal-ecs/shoal/internal/tests/fixture"
 	"github.com/shoal-ecs/shoal/runner"
 )
-
-func liveHeap() int64 {
-	var stats runtime.MemStats
-	runtime.GC()
-	runtime.ReadMemStats(&stats)
-	return int64(stats.HeapAlloc)
-}
 
 // checkEstimate compares with the live heap, which a real peak always exceeds.
 func checkEstimate[P any](t *testing.T, m runner.Model[P], p P) {
 	t.Helper()
 	_, populated, running := m.Memory(p)
-	before, w := liveHeap(), engine.NewWorld()
-	s := engine.NewSchedule(w, engine.Workers(1))
+	before, w := fixture.LiveHeap(), shoal.NewWorld()
+	s := shoal.NewSchedule(w, shoal.Workers(1))
 	compare := func(stage string, estimate int64) {
-		ratio := float64(estimate) / float64(liveHeap()-before)
+		ratio := float64(estimate) / float64(fixture.LiveHeap()-before)
 		assert.True(t, ratio > 0.5 && ratio < 1.25, "%s %v, %s: the estimate is %.2f of the heap; update the model's Memory", m.Name, p, stage, ratio)
 	}
 	m.Define(w, s, p)
