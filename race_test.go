@@ -5,6 +5,7 @@ package shoal_test
 //	go test -race -run Race . ./internal/tests/race
 //	go test -race -run Race -timeout 0 -v . ./internal/tests/race -soak 10m
 //
+// Under the detector, a usual run has a third of the seeds; .ci/run has all without it.
 // A soak repeats the suite with fresh seeds, and ends by printing how many
 // operations it made. A failure prints its seed, for -seed. That repeats the
 // operations, though not the way that goroutines interleave.
@@ -13,12 +14,14 @@ package shoal_test
 // parts are in internal/tests/race:
 //
 //	model_test.go       random operations against a world made of maps
+//	checks_test.go      what is compared with that world after each step
 //	features_test.go    that world's links, marks, events and copies
 //	graph_test.go       its graph
 //	family_test.go      hierarchies, and terms and observers of links
 //	linear_test.go      linearizability of changes to an idle world
 //	schedule_test.go    random schedules on any workers; what may overlap
 //	access_test.go      what the systems of those schedules can declare
+//	kit_test.go         the kit's answers against those of plain loops
 //	checkpoint_test.go  saving, cloning and restoring among those schedules
 //	desync_test.go      comparing and replaying the worlds of those schedules
 //	fault_test.go       each kind of fault at each point of a tick
@@ -271,11 +274,11 @@ func stressWorld(t *testing.T, seed uint64, locks, observed bool) {
 }
 
 func TestRaceStressIdleWorld(t *testing.T) {
-	soak.Rounds(t, 3, func(seed uint64) { stressWorld(t, seed, false, false) })
+	soak.Rounds(t, soak.Seeds(3), func(seed uint64) { stressWorld(t, seed, false, false) })
 }
 
 func TestRaceStressWithLocksAndLoops(t *testing.T) {
-	soak.Rounds(t, 3, func(seed uint64) { stressWorld(t, seed, true, false) })
+	soak.Rounds(t, soak.Seeds(3), func(seed uint64) { stressWorld(t, seed, true, false) })
 }
 
 func TestRaceStressWithObservers(t *testing.T) {
@@ -287,7 +290,7 @@ func TestRaceStressWithObservers(t *testing.T) {
 }
 
 func TestRaceStressBesideARun(t *testing.T) {
-	soak.Rounds(t, 4, func(seed uint64) {
+	soak.Rounds(t, soak.Seeds(4), func(seed uint64) {
 		const population, visitors, visits = 200, 3, 15
 		defer soak.UseProcs(2 + int(seed%7))()
 		f := fixture.NewFixture(t, shoal.Seed(seed))

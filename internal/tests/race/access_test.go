@@ -102,6 +102,7 @@ var accessKinds = slices.Concat(kitAccesses(), familyAccesses, graphAccesses(), 
 		return func(task *shoal.Task, _ int, other shoal.Entity, sum uint64) uint64 {
 			rng := task.Rand(other, sum)
 			drawn, _ := all.Random(&rng)
+			sum += uint64(rng.Poisson(20*rng.ExpFloat64()) + rng.Binomial(50, 0.3) + rng.Choose([]float64{1, 2, 3}))
 			return Stir(sum, drawn.Bits())
 		}
 	}},
@@ -139,10 +140,13 @@ func kitAccess[R, W any, P interface {
 	}
 }
 
+func channelOf(w *shoal.World) shoal.Neighbours[uint64] {
+	return shoal.NewAxisNeighbours[uint64](w, "space", shoal.AxisBox{Size: shoal.Vec{X: 64, Y: 32}, Wrap: shoal.WrapX}, 4)
+}
+
 func kitAccesses() []accessKind {
 	shape := shoal.Lattice{Width: 5, Height: 4}
 	home := func(e shoal.Entity) shoal.Cell { return shape.Cell(int(e.Index()) % shape.Len()) }
-	channel := shoal.AxisBox{Size: shoal.Vec{X: 64, Y: 32}, Wrap: shoal.WrapX}
 	place := func(v uint64) shoal.Vec { return shoal.Vec{X: float64(v >> 32 % 64), Y: float64(v >> 40 % 32)} }
 	send := func(w shoal.MessagesWriter[uint64], task *shoal.Task, to shoal.Entity, v uint64) {
 		if w.Send(task, to, v); v>>32%64 == 0 {
@@ -182,9 +186,7 @@ func kitAccesses() []accessKind {
 				w.SetGoal(task, home(e), v>>32%8 == 0)
 				w.SetCost(task, home(e), []float64{1, 2, 3, terrain.Wall}[v>>40%4])
 			}),
-		kitAccess("neighbours", func(w *shoal.World) shoal.Neighbours[uint64] {
-			return shoal.NewAxisNeighbours[uint64](w, "space", channel, 4)
-		},
+		kitAccess("neighbours", channelOf,
 			func(r shoal.NeighboursReader[uint64], task *shoal.Task, e shoal.Entity, sum uint64) uint64 {
 				for _, n := range r.Nearest(task, e, place(sum), 3) {
 					sum = Stir(sum, n.Payload)
@@ -201,7 +203,14 @@ func kitAccesses() []accessKind {
 				}
 				return sum
 			},
-			func(w shoal.OccupantsWriter, task *shoal.Task, e shoal.Entity, _ uint64) { w.Put(task, e, home(e)) }))
+			func(w shoal.OccupantsWriter, task *shoal.Task, e shoal.Entity, _ uint64) { w.Put(task, e, home(e)) }),
+		[]accessKind{{name: "add to", over: "neighbours", writes: true, deferred: true, declare: func(w *shoal.World, sys *shoal.System) touch {
+			out := channelOf(w).Add(sys)
+			return func(task *shoal.Task, _ int, other shoal.Entity, sum uint64) uint64 {
+				out.Put(task, other, place(sum), sum)
+				return sum
+			}
+		}}})
 }
 
 // graphAccesses conflict with nothing, since a graph changes only at barriers.

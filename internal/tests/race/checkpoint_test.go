@@ -18,9 +18,7 @@ import (
 
 // defineArena returns an arena that lacks its elders, and its schedule.
 func defineArena(w *shoal.World, systems []blueprint, workers int, observed bool) (*arena, *shoal.Schedule) {
-	a := &arena{Fixture: Fixture{World: w, Frozen: shoal.NewComponent[Frozen](w)}}
-	a.gauges, a.b, a.chilled = shoal.NewBundle[gauges](w), shoal.NewComponent[gauge[int16]](w), w.Query(a.Frozen)
-	a.likes, a.childOf, a.under = a.Likes(), a.ChildOf(), servesUnder(w)
+	a := newArena(w)
 	shoal.NewComponent[shoal.Entity](w)
 	if observed {
 		a.observe(func(...any) {})
@@ -36,15 +34,12 @@ func defineArena(w *shoal.World, systems []blueprint, workers int, observed bool
 }
 
 func TestRaceCheckpointsOfRandomSchedules(t *testing.T) {
-	soak.Rounds(t, 8, func(seed uint64) {
+	soak.Rounds(t, soak.Seeds(8), func(seed uint64) {
 		rng := NewRNG(seed, 0)
 		systems, w := randomBlueprints(rng), shoal.NewWorld(shoal.Seed(seed))
 		probe.CrampShards(w, 1+rng.IntN(2), 64)
 		a, s := defineArena(w, systems, 1, seed%2 == 0)
-		for i := range 120 {
-			a.elders = append(a.elders, a.spawn(w, uint64(i)))
-			a.enlist(w, a.elders[i], a.elders[i/3], 0)
-		}
+		a.populate()
 		future := func(w *shoal.World, s *shoal.Schedule) tickResult {
 			RunTicks(t, s, 2)
 			require.NoError(t, probe.CheckInvariants(w))

@@ -56,14 +56,12 @@ func populatedArena(seed uint64, systems []blueprint, workers int) (*shoal.World
 	w := shoal.NewWorld(shoal.Seed(seed))
 	probe.CrampShards(w, 2, 64)
 	a, s := defineArena(w, systems, workers, seed%2 == 0)
-	for i := range 120 {
-		a.elders = append(a.elders, a.spawn(w, uint64(i)))
-	}
+	a.populate()
 	return w, s
 }
 
 func TestRaceDiffOfRandomSchedules(t *testing.T) {
-	soak.Rounds(t, 6, func(seed uint64) {
+	soak.Rounds(t, soak.Seeds(6), func(seed uint64) {
 		w, s := populatedArena(seed, randomBlueprints(NewRNG(seed, 0)), 3)
 		RunTicks(t, s, 1)
 		before := CloneOf(t, w)
@@ -102,7 +100,7 @@ func TestRaceDiffBothWaysBesideChanges(t *testing.T) {
 }
 
 func TestRaceReplaysOfRandomSchedules(t *testing.T) {
-	soak.Rounds(t, 6, func(seed uint64) {
+	soak.Rounds(t, soak.Seeds(6), func(seed uint64) {
 		systems := randomBlueprints(NewRNG(seed, 0))
 		require.NoError(t, shoal.VerifyReplay(t.Context(), func(workers int) (*shoal.Schedule, error) {
 			_, s := populatedArena(seed, systems, workers)

@@ -180,7 +180,7 @@ func TestRaceThousandsOfSystemsCostLinearMemory(t *testing.T) {
 }
 
 func TestRacePointersMoveUnderTheCollector(t *testing.T) {
-	soak.Rounds(t, 2, func(seed uint64) {
+	soak.Rounds(t, soak.Seeds(2), func(seed uint64) {
 		const population, passes = 2000, 12
 		defer soak.UseProcs(4)()
 		f, rng := NewFixture(t), NewRNG(seed, 0)

@@ -1,7 +1,10 @@
 package race_test
 
 import (
+	"slices"
+
 	"github.com/stretchr/testify/require"
+	"pgregory.net/rapid"
 
 	"github.com/shoal-ecs/shoal"
 	. "github.com/shoal-ecs/shoal/internal/tests/fixture"
@@ -86,4 +89,76 @@ var familyAccesses = []accessKind{
 			return Stir(pad[0], pad[len(pad)-1])
 		}
 	}},
+}
+
+// copyTree copies a tree at once, under a lock or in a task. It is no op, because it gives
+// only the root's handle, and a later call of the same barrier could end the others unseen.
+func (x *trial) copyTree() {
+	onDeath, c := rapid.IntRange(0, 1).Draw(x.t, "relation"), &caller{trial: x, c: x.w}
+	r, root := x.relations[onDeath], c.handle(rapid.IntRange(0, MaxValue).Draw(x.t, "root"))
+	if l, linked := x.links[onDeath][root]; linked {
+		root = l.target // which has a child
+	}
+	family, children := []shoal.Entity{root}, x.sources(onDeath)
+	for i := 0; i < len(family); i++ {
+		family = append(family, without(children[family[i]], root)...)
+	}
+	var twin shoal.Entity
+	switch rapid.SampledFrom([]string{"at once", "under a lock", "in a task"}).Draw(x.t, "way") {
+	case "at once":
+		twin = r.CopyTree(x.w, root)
+	case "under a lock":
+		unlock := x.w.Lock()
+		twin = r.CopyTree(x.w, root)
+		x.check()
+		unlock()
+	default:
+		s := shoal.NewSchedule(x.w, shoal.Workers(2))
+		s.Add("copy", Once(func(task *shoal.Task) { c.c, twin = task, r.CopyTree(task, root) }))
+		require.NoError(x.t, s.Run(x.t.Context(), 1))
+	}
+	if !x.alive(root) {
+		require.Zero(x.t, twin)
+		x.count(false)
+		return
+	}
+	c.born = []shoal.Entity{twin}
+	for i := 0; i < len(c.born); i++ {
+		c.born = append(c.born, without(slices.Collect(r.Sources(c.born[i])), twin)...)
+	}
+	require.Len(x.t, c.born, len(family))
+	for i, e := range family {
+		c.then(func() { x.spawn(c.born[i], x.live[e]) })
+		for onDeath, links := range x.links {
+			if l, linked := links[e]; linked {
+				if inside := slices.Index(family, l.target); inside >= 0 {
+					l.target = c.born[inside]
+				}
+				c.then(func() { x.setLink(shoal.OnDeath(onDeath), c.born[i], l.target) })
+			}
+		}
+	}
+	x.commit(c)
+}
+
+func without(all []shoal.Entity, e shoal.Entity) []shoal.Entity {
+	return slices.DeleteFunc(all, func(other shoal.Entity) bool { return other == e })
+}
+
+// mourn logs, in an observer, the targets that a dead entity had.
+func (x *trial) mourn(e shoal.Entity) {
+	for onDeath, r := range x.relations {
+		if target, ok := r.LastTarget(e); ok {
+			x.observed.add(e, "had", onDeath, target)
+		}
+	}
+}
+
+// checkTargetTerms checks the term for each target.
+func (x *trial) checkTargetTerms() {
+	for onDeath, r := range x.relations {
+		for target, sources := range x.sources(onDeath) {
+			require.ElementsMatch(x.t, sources, slices.Collect(x.w.Query(r.To(target)).Entities()))
+		}
+	}
 }

@@ -24,6 +24,9 @@ type modelRelation interface {
 	Remove(c shoal.Commands, source shoal.Entity)
 	Target(source shoal.Entity) (shoal.Entity, bool)
 	Sources(target shoal.Entity) iter.Seq[shoal.Entity]
+	LastTarget(source shoal.Entity) (shoal.Entity, bool)
+	To(target shoal.Entity) shoal.Term
+	CopyTree(c shoal.Commands, root shoal.Entity) shoal.Entity
 	OnChange(name string, observe func(source, old, next shoal.Entity)) (cancel func())
 }
 
@@ -50,6 +53,7 @@ func (x *trial) addFeatures() {
 		x.removed = append(x.removed, AddRemovalsReader(x.watchers, "despawned", shoal.Despawned))
 	}
 	x.addLinkQueries()
+	x.addDraws()
 	if rapid.Bool().Draw(x.t, "mirrored") {
 		x.mirrorLinks()
 	}
@@ -62,7 +66,57 @@ func (x *trial) addFeatures() {
 		k.OnAdd(func(e shoal.Entity, v int) { x.observed.add(e, "add", part, v) })
 		k.OnRemove(func(e shoal.Entity, v int) { x.observed.add(e, "remove", part, v) })
 	}
-	x.w.OnDespawn("despawn", func(e shoal.Entity) { x.observed.add(e, "despawn") })
+	x.w.OnDespawn("despawn", func(e shoal.Entity) {
+		x.observed.add(e, "despawn")
+		x.mourn(e)
+	})
+}
+
+// addDraws has a watcher count each query's entities, and draw one.
+func (x *trial) addDraws() {
+	x.watchers.Add("draw", func(sys *shoal.System) {
+		var readers []shoal.QueryReader
+		for _, q := range x.queries {
+			readers = append(readers, q.Read(sys))
+		}
+		Once(func(task *shoal.Task) {
+			x.draws = nil
+			for i, r := range readers {
+				rng := task.RandAt(i, 0)
+				e, _ := r.Random(&rng)
+				x.draws = append(x.draws, modelDraw{r.Len(), e})
+			}
+		})(sys)
+	})
+}
+
+type modelDraw struct {
+	among int
+	drawn shoal.Entity
+}
+
+// writeSome has a system change and mark some values of the first component.
+func (x *trial) writeSome() {
+	s, chosen := shoal.NewSchedule(x.w, shoal.Workers(3)), rapid.Uint8().Draw(x.t, "chosen")
+	isChosen := func(e shoal.Entity) bool { return chosen>>(e.Index()%8)%2 == 1 }
+	s.Add("write some", func(sys *shoal.System) {
+		health := shoal.WriteSome[Health](sys)
+		sys.ChunkSize(2)
+		EachEntity(sys, func(task *shoal.Task, row int, e shoal.Entity) {
+			if isChosen(e) {
+				health.In(task)[row] /= 2
+				health.Mark(task, row)
+			}
+		})
+	})
+	require.NoError(x.t, s.Run(x.t.Context(), 1))
+	for e, values := range x.live {
+		if values[0] != Absent && isChosen(e) {
+			values[0] /= 2
+			x.live[e] = values
+			x.touch(e, 0)
+		}
+	}
 }
 
 func (r *reference) spawn(e shoal.Entity, c Contents) {
@@ -122,10 +176,14 @@ func (r *reference) setLink(onDeath shoal.OnDeath, source, target shoal.Entity) 
 
 // settle ends a barrier: it makes the links, and cuts those of the dead until none is left.
 func (r *reference) settle() {
+	earlier := r.linked
 	for _, change := range r.linking {
 		change()
 	}
 	r.linking = nil
+	had := [2]map[shoal.Entity]modelLink{maps.Clone(r.links[0]), maps.Clone(r.links[1])}
+	// A new link to a dead target is never made, though it dooms its source.
+	maps.DeleteFunc(had[shoal.Cascade], func(_ shoal.Entity, l modelLink) bool { return l.serial > earlier && !r.alive(l.target) })
 	for again := true; again; {
 		again = false
 		for onDeath, links := range r.links {
@@ -137,6 +195,13 @@ func (r *reference) settle() {
 					r.despawn(source)
 					again = true
 				}
+			}
+		}
+	}
+	for onDeath, links := range had {
+		for source, l := range links {
+			if !r.alive(source) {
+				r.events.add(source, "had", onDeath, l.target)
 			}
 		}
 	}
@@ -189,12 +254,18 @@ func (c *caller) touchPart(e shoal.Entity, k *TestKind, _ int) {
 	})
 }
 
+// sources returns the sources of each target, in the order of linking.
+func (r *reference) sources(onDeath int) map[shoal.Entity][]shoal.Entity {
+	links, sources := r.links[onDeath], map[shoal.Entity][]shoal.Entity{}
+	for _, e := range slices.SortedFunc(maps.Keys(links), func(a, b shoal.Entity) int { return cmp.Compare(links[a].serial, links[b].serial) }) {
+		sources[links[e].target] = append(sources[links[e].target], e)
+	}
+	return sources
+}
+
 func (x *trial) checkLinks() {
 	for onDeath, links := range x.links {
-		sources := map[shoal.Entity][]shoal.Entity{}
-		for _, e := range slices.SortedFunc(maps.Keys(links), func(a, b shoal.Entity) int { return cmp.Compare(links[a].serial, links[b].serial) }) {
-			sources[links[e].target] = append(sources[links[e].target], e)
-		}
+		sources := x.sources(onDeath)
 		for _, e := range x.known {
 			target, ok := x.relations[onDeath].Target(e)
 			got := slices.Collect(x.relations[onDeath].Sources(e))
@@ -224,6 +295,15 @@ func (x *trial) checkMarks() {
 	for part, take := range x.removed {
 		require.ElementsMatch(x.t, x.losses[part], take(), "the losses of component %d, or for the last the deaths", part)
 	}
+	for i, draw := range x.draws {
+		want := x.matching(x.queries[i])
+		require.Len(x.t, want, draw.among, "query %d", i)
+		if want == nil {
+			want = []shoal.Entity{{}}
+		}
+		require.Contains(x.t, want, draw.drawn, "query %d", i)
+	}
+	x.checkTargetTerms()
 	clear(x.marks)
 	clear(x.losses[:])
 }

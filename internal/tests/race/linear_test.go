@@ -144,7 +144,7 @@ func linearHistory(t *testing.T, seed uint64) map[shoal.Entity][]porcupine.Opera
 }
 
 func TestRaceLinearizable(t *testing.T) {
-	soak.Rounds(t, 12, func(seed uint64) {
+	soak.Rounds(t, soak.Seeds(12), func(seed uint64) {
 		defer soak.UseProcs(2 + int(seed%7))()
 		for _, history := range linearHistory(t, seed) {
 			if porcupine.CheckOperations(linearModel, history) {

@@ -113,6 +113,7 @@ type trial struct {
 	observed  eventLog                         // nil without observers
 	mirrors   [2]map[shoal.Entity]shoal.Entity // nil without observers of links
 	misheard  int
+	draws     []modelDraw // by query, when the watchers last ran
 	watchers  *shoal.Schedule
 	watched   [TestComponents][2]func() []shoal.Entity // Added and Changed
 	removed   []func() []shoal.Entity                  // as the losses; nil if no system reads them
@@ -303,6 +304,9 @@ func (x *trial) tick(failure error) (callers []*caller) {
 		callers = append(callers, make([]*caller, len(tasks))...)
 		s.Add(fmt.Sprint(system), func(sys *shoal.System) {
 			out := x.writeGraph(sys)
+			if n := rapid.IntRange(-20, 20).Draw(x.t, "announced spawns"); n >= 0 {
+				sys.Spawns(func(int) int { return n })
+			}
 			EachIndex(sys, len(tasks), func(task *shoal.Task, i int) error {
 				runtime.Gosched() // so that other workers get tasks
 				callers[first+i] = (&caller{trial: x, c: task, graphWriter: out}).call(tasks[i]...)
@@ -335,9 +339,11 @@ func (x *trial) checkSeed() {
 
 var modelModes = map[string]func(x *trial){
 	"at once": func(x *trial) {
-		for _, call := range modelCalls.Draw(x.t, "calls") {
+		for i, call := range modelCalls.Draw(x.t, "calls") {
+			if i > 0 { // a check follows every mode
+				x.check()
+			}
 			x.commit((&caller{trial: x, c: x.w}).call(call))
-			x.check()
 		}
 	},
 	"under locks": func(x *trial) {
@@ -360,82 +366,16 @@ var modelModes = map[string]func(x *trial){
 	"in tasks":         func(x *trial) { x.commit(x.tick(nil)...) },
 	"shrink":           func(x *trial) { require.NoError(x.t, x.w.Shrink()) },
 	"reseed":           (*trial).reseed,
+	"copy a tree":      (*trial).copyTree,
+	"write some":       (*trial).writeSome,
 	"watch":            (*trial).checkMarks,
 	"in a failed tick": func(x *trial) { x.issue(x.tick(ErrBoom)...) },
 }
 
-var modelChecks = []func(x *trial){
-	func(x *trial) {
-		require.NoError(x.t, probe.CheckInvariants(x.w))
-		require.Equal(x.t, len(x.live), x.w.Len())
-		got := x.w.Stats()
-		require.Equal(x.t, []any{len(x.live), x.stats.Applied, x.stats.Skipped}, []any{got.Entities, got.Applied, got.Skipped})
-		require.Equal(x.t, x.stats.Skipped, x.reports)
-	},
-	(*trial).checkSeed,
-	(*trial).checkHandles,
-	(*trial).checkQueries,
-	(*trial).checkLinks,
-	(*trial).checkMirror,
-	(*trial).checkEdges,
-	(*trial).checkEvents,
-	(*trial).checkDynamic,
-}
-
-func (x *trial) check() {
-	for _, check := range modelChecks {
-		check(x)
-	}
-}
-
-func (x *trial) checkHandles() {
-	var counts Contents
-	for i, e := range x.known {
-		want, alive := x.live[e]
-		if x.w.Alive(e) != alive {
-			x.t.Fatalf("Alive(%v) is not %v", e, alive)
-		}
-		if !alive {
-			if want = NoContents(); i < len(x.known)-20 {
-				continue
-			}
-		}
-		for part, k := range x.kinds[:TestComponents] {
-			if v := want[part]; k.Get(e) != v || k.Ref(e) != v || k.Has(e) != (v != Absent) {
-				x.t.Fatalf("component %d of %v: Get %d, Ref %d, Has %v; want %d", part, e, k.Get(e), k.Ref(e), k.Has(e), v)
-			} else if v != Absent {
-				counts[part]++
-			}
-		}
-		name := x.names[e]
-		if holder, _ := x.w.Named(name); x.w.Name(e) != name || name != "" && holder != e {
-			x.t.Fatalf("%v is named %q, and %q is held by %v", e, x.w.Name(e), name, holder)
-		}
-	}
-	require.Equal(x.t, counts, ReadContents(x.kinds, func(k *TestKind) int { return k.Count() }))
-}
-
-func (x *trial) checkQueries() {
-	for i, q := range x.queries {
-		seen := map[shoal.Entity]bool{}
-		for c := range q.Chunks() {
-			for row, e := range c.Entities() {
-				got := ReadContents(x.kinds, func(k *TestKind) int { return k.At(c, row) })
-				if seen[e] || !x.alive(e) || got != x.live[e] || !q.matches(e, got) {
-					x.t.Fatalf("query %d yields %v (again: %v) with %v, want %v", i, e, seen[e], got, x.live[e])
-				}
-				seen[e] = true
-			}
-		}
-		want := len(x.matching(q))
-		require.Equal(x.t, []int{want, want}, []int{len(seen), q.Count()}, "query %d", i)
-	}
-}
-
 func TestRaceModel(t *testing.T) {
-	soak.Rounds(t, 4, func(seed uint64) {
+	soak.Rounds(t, soak.Seeds(6), func(seed uint64) {
 		// Flags are rapid's only settings.
-		for name, value := range map[string]any{"seed": seed | 1, "checks": 10, "steps": 28, "nofailfile": true, "shrinktime": "5s"} {
+		for name, value := range map[string]any{"seed": seed | 1, "checks": 7, "steps": 28, "nofailfile": true, "shrinktime": "5s"} {
 			require.NoError(t, flag.Set("rapid."+name, fmt.Sprint(value)))
 		}
 		rapid.Check(t, func(t *rapid.T) {

@@ -39,6 +39,20 @@ type arena struct {
 	under   shoal.Relation[ServesUnder]
 }
 
+func newArena(w *shoal.World) *arena {
+	a := &arena{Fixture: Fixture{World: w, Frozen: shoal.NewComponent[Frozen](w)}}
+	a.gauges, a.b, a.chilled = shoal.NewBundle[gauges](w), shoal.NewComponent[gauge[int16]](w), w.Query(a.Frozen)
+	a.likes, a.childOf, a.under = a.Likes(), a.ChildOf(), servesUnder(w)
+	return a
+}
+
+func (a *arena) populate() {
+	for i := range 120 {
+		a.elders = append(a.elders, a.spawn(a.World, uint64(i)))
+		a.enlist(a.World, a.elders[i], a.elders[i/3], 0)
+	}
+}
+
 func (a *arena) spawn(c shoal.Commands, v uint64) shoal.Entity {
 	return a.gauges.Spawn(c, gauges{gauge[int8]{v}, gauge[int16]{v + 1}, gauge[int32]{v + 2}})
 }
@@ -93,6 +107,7 @@ type blueprint struct {
 	accesses  []accessKind
 	actions   []int
 	chunkSize int
+	spawns    int // what it announces, if not 0
 	phase     int
 }
 
@@ -101,12 +116,17 @@ func (b blueprint) conflicts(other blueprint) bool {
 		slices.ContainsFunc(b.accesses, func(a accessKind) bool { return slices.ContainsFunc(other.accesses, a.conflicts) })
 }
 
+func (b blueprint) adds() bool {
+	return slices.ContainsFunc(b.accesses, func(a accessKind) bool { return a.name == "add to" })
+}
+
 // allows reports whether the engine accepts the system with one more access.
 func (b blueprint) allows(a accessKind) bool {
 	oneTask := b.body == "once" || b.body == "turns"
 	return b.body != "exclusive" && (b.body != "range" || !a.column) && (oneTask || a.column || a.deferred || !a.writes) &&
 		!slices.ContainsFunc(b.accesses, func(had accessKind) bool {
-			return had.conflicts(a) && (!oneTask && (had.lookup || a.lookup) || b.body == "turns" && (had.deferred || a.deferred))
+			writesAndAdds := had.deferred && a.deferred && had.name != a.name
+			return had.conflicts(a) && (writesAndAdds || !oneTask && (had.lookup || a.lookup) || b.body == "turns" && (had.deferred || a.deferred))
 		})
 }
 
@@ -128,8 +148,26 @@ func randomBlueprints(rng *rand.Rand) []blueprint {
 			}
 		}
 		b.actions = rng.Perm(len(systemActions))[:rng.IntN(6)]
+		if b.body != "exclusive" {
+			b.spawns = PickFrom(rng, []int{0, 0, 0, 3, 60})
+		}
 	}
 	return systems
+}
+
+// dealOut gives each system one of the accesses that none has had, so that a few rounds
+// try them all. It returns the rest.
+func dealOut(unused []accessKind, systems []blueprint) []accessKind {
+	for i := range systems {
+		b := &systems[i]
+		if next := slices.IndexFunc(unused, b.allows); next >= 0 {
+			b.accesses = append(b.accesses, unused[next])
+		}
+		for _, had := range b.accesses {
+			unused = slices.DeleteFunc(unused, func(a accessKind) bool { return a.name == had.name && a.over == had.over })
+		}
+	}
+	return unused
 }
 
 // A referee sees tasks begin and end. It is safe for concurrent use; nil does nothing.
@@ -193,6 +231,9 @@ func (a *arena) setUp(sys *shoal.System, b blueprint, enter func() (leave func()
 	}
 	if b.chunkSize > 0 {
 		sys.ChunkSize(b.chunkSize)
+	}
+	if b.spawns > 0 {
+		sys.Spawns(func(int) int { return b.spawns })
 	}
 	visit := func(task *shoal.Task, entities []shoal.Entity) error {
 		defer enter()()
@@ -269,16 +310,11 @@ func runBlueprints(t *testing.T, seed uint64, systems []blueprint, workers int, 
 	var reports []string
 	w := shoal.NewWorld(shoal.Seed(seed), shoal.Strict(func(err error) { reports = append(reports, err.Error()) }))
 	probe.CrampShards(w, 2, 64)
-	a := &arena{Fixture: Fixture{World: w, Frozen: shoal.NewComponent[Frozen](w)}}
-	a.gauges, a.b, a.chilled = shoal.NewBundle[gauges](w), shoal.NewComponent[gauge[int16]](w), w.Query(a.Frozen)
-	a.likes, a.childOf, a.under = a.Likes(), a.ChildOf(), servesUnder(w)
+	a := newArena(w)
 	if seed%2 == 0 {
 		a.observe(func(event ...any) { reports = append(reports, fmt.Sprintln(event...)) })
 	}
-	for i := range 120 {
-		a.elders = append(a.elders, a.spawn(w, uint64(i)))
-		a.enlist(w, a.elders[i], a.elders[i/3], 0)
-	}
+	a.populate()
 	s, ticks, step := a.Schedule(workers), 2, uint64(0)
 	add := func() {
 		for i, b := range systems {
@@ -300,7 +336,15 @@ func runBlueprints(t *testing.T, seed uint64, systems []blueprint, workers int, 
 		s.Add("count", Once(func(*shoal.Task) { step++ }))
 	}
 	if seed%5 < 2 { // the same work, as sub-steps
-		s.Repeat(ticks, add)
+		s.Repeat(ticks, func() {
+			if slices.ContainsFunc(systems, blueprint.adds) { // which must not pile up
+				s.Add("clear", func(sys *shoal.System) {
+					channelOf(w).Write(sys)
+					sys.Once(IdleBody)
+				})
+			}
+			add()
+		})
 		ticks = 1
 	} else {
 		add()
@@ -321,9 +365,11 @@ func runBlueprints(t *testing.T, seed uint64, systems []blueprint, workers int, 
 
 func TestRaceRandomSchedules(t *testing.T) {
 	var sideBySide, ownChunks int
-	soak.Rounds(t, 20, func(seed uint64) {
+	unused := slices.Clone(accessKinds)
+	soak.Rounds(t, soak.Seeds(20), func(seed uint64) {
 		rng := NewRNG(seed, 0)
 		systems := randomBlueprints(rng)
+		unused = dealOut(unused, systems)
 		want := runBlueprints(t, seed, systems, 1, nil)
 		for _, workers := range []int{2, 3, 8, 64} {
 			procs := PickFrom(rng, []int{1, 2, 4, 16})
@@ -340,6 +386,7 @@ func TestRaceRandomSchedules(t *testing.T) {
 		}
 	})
 	t.Logf("tasks overlapped %d times across systems and %d times within one", sideBySide, ownChunks)
+	t.Logf("%d of %d kinds of access were not tried", len(unused), len(accessKinds))
 	assert.Positive(t, sideBySide, "no two systems ran side by side")
 	assert.Positive(t, ownChunks, "no two chunks ran side by side")
 }
@@ -348,15 +395,16 @@ func TestRaceSystemsOverlapUnlessTheyConflict(t *testing.T) {
 	soak.Rounds(t, 1, func(seed uint64) {
 		rng := NewRNG(seed, 0)
 		for _, first := range accessKinds {
+			defer soak.UseProcs(PickFrom(rng, []int{1, 2, 4}))()
+			w := shoal.NewWorld()
 			for _, second := range accessKinds {
-				defer soak.UseProcs(PickFrom(rng, []int{1, 2, 4}))()
 				// The first system waits for the second: briefly if that must
 				// not come, and if it must, for longer than any machine takes.
 				conflict, patience := first.conflicts(second), 20*time.Second
 				if conflict {
 					patience = 5 * time.Millisecond
 				}
-				w, arrived, met := shoal.NewWorld(), make(chan struct{}), false
+				arrived, met := make(chan struct{}), false
 				s := shoal.NewSchedule(w, shoal.Workers(PickFrom(rng, []int{2, 3, 8, 64})))
 				s.Add("first", func(sys *shoal.System) {
 					first.declare(w, sys)

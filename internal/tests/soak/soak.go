@@ -18,9 +18,11 @@ import (
 	"github.com/shoal-ecs/shoal/internal/tests/fixture"
 )
 
+const usualSeed = 1
+
 var (
 	soakTime  = flag.Duration("soak", 0, "repeat the tests with fresh seeds for this long")
-	suiteSeed = flag.Uint64("seed", 1, "the seed of the race and fault suite")
+	suiteSeed = flag.Uint64("seed", usualSeed, "the seed of the race and fault suite")
 
 	soakEnd time.Time // zero in the first pass, which always runs whole
 	// Operations counts calls on worlds and entities visited by systems. Tests
@@ -45,6 +47,15 @@ func Main(m *testing.M) {
 		soakEnd = start.Add(*soakTime)
 	}
 	fmt.Printf("soak: %d operations in %v\n", Operations.Load(), time.Since(start).Round(time.Second))
+}
+
+// Seeds is for rounds that differ only in their seeds. It returns n, or a third of
+// it in a usual run under the race detector. A soak, and its replay with -seed, make all.
+func Seeds(n int) int {
+	if *suiteSeed == usualSeed && fixture.UnderDetector() {
+		return (n + 2) / 3
+	}
+	return n
 }
 
 // Rounds calls round n times, each with a seed of its own and under a watch for hangs.
