@@ -92,6 +92,7 @@ func (p *Pool) RunContext(ctx context.Context, drive func() error) error {
 func (p *Pool) runDriver() {
 	defer p.driving.Done()
 	defer unlabel()
+	growStack()
 	p.workers[0].runner.Take()
 	defer p.workers[0].runner.Leave()
 	if p.recording.log != nil {
@@ -100,6 +101,15 @@ func (p *Pool) runDriver() {
 	}
 	p.result = p.drive()
 	p.returned = true
+}
+
+// growStack makes a new goroutine's stack grow now. Growing moves every frame,
+// which inside a task would cost as much as a whole small tick.
+//
+//go:noinline
+func growStack() {
+	var frame [4 << 10]byte
+	runtime.KeepAlive(&frame)
 }
 
 // HasCaller reports whether the caller is one of the pool's goroutines, and so must

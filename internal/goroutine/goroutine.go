@@ -1,27 +1,13 @@
 // Package goroutine tells a call that would wait for itself from one that merely has to wait.
 package goroutine
 
-import (
-	"runtime"
-	"sync/atomic"
-)
+import "sync/atomic"
 
-// ID is a goroutine's number, which is never 0.
+// ID tells a goroutine from all others that are alive. It is never 0.
 type ID uint64
 
-// Current returns the caller's ID. It takes microseconds.
+// Current returns the caller's ID. It may take microseconds.
 func Current() ID { return read(new([32]byte)) }
-
-// read parses the heading of a traceback, "goroutine 7 [running]:", the only place where Go shows the number.
-func read(buffer *[32]byte) (id ID) {
-	for _, digit := range buffer[len("goroutine "):runtime.Stack(buffer[:], false)] {
-		if digit < '0' || digit > '9' {
-			break
-		}
-		id = 10*id + ID(digit-'0')
-	}
-	return id
-}
 
 // Holder remembers which goroutine has a role. One at a time may take and leave
 // it, and Is is safe from any.
