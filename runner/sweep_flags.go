@@ -37,7 +37,7 @@ func (o *sweepOptions) flags() *flag.FlagSet {
 	fs.Func("design", "take a point from each row of the CSV `FILE`", fileFlag(&o.design.File))
 	fs.Func("replicates", "run each point with `N` seeds (default 1)", countFlag(&o.replicates))
 	fs.Func("from", "branch every run from the checkpoint `FILE`", fileFlag(&o.from))
-	fs.Func("every", "record only every `N` ticks, and at the start and the end (default 1)", countFlag(&o.interval))
+	fs.Func("every", "record only every `N` ticks, at the start, and at the tick of -ticks (default 1)", countFlag(&o.interval))
 	fs.BoolVar(&o.withAgents, "agents", false, "also record every entity's components in the folder, as Parquet")
 	addCores(fs, &o.workers)
 	o.cluster.addListen(fs)
